@@ -1,0 +1,31 @@
+#pragma once
+
+#include "growler/base/text.h"
+
+/*
+ * Immutable values by key, bounded in bytes; the least recently used leave first. Each value has
+ * an arena of its own, which a reader's arena holds, so eviction never takes a value from a reader.
+ */
+typedef struct cache cache;
+
+/* The cache ends with the arena. */
+cache *cache_new(arena *memory, size_t capacity);
+
+/* Builds the value in `memory`, which becomes the entry's. */
+typedef bool (*cache_loader)(void *context, arena *memory, const void **item, error *err);
+
+/* The value, loaded if need be. Concurrent misses share one load and its error, which is not kept.
+ */
+MUST_CHECK bool cache_fetch(cache *values, slice key, cache_loader load, void *context,
+                            arena *holder, const void **item, error *err);
+
+/* The value, or NULL. */
+const void *cache_find(cache *values, slice key, arena *holder);
+
+/* Adds a value that lives in `owner`, in which nothing more may be allocated. */
+void cache_put(cache *values, slice key, arena *owner, const void *item);
+
+/* Frees the room of a value that is unlikely to be asked for again. */
+void cache_forget(cache *values, slice key);
+
+size_t cache_size(cache *values);

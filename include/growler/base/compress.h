@@ -1,0 +1,22 @@
+#pragma once
+
+#include "growler/base/text.h"
+
+typedef enum {
+    CODEC_GZIP,
+    CODEC_DEFLATE, /* raw, without zlib's header; bytes after the stream are ignored */
+    CODEC_ZSTD,
+    CODEC_SNAPPY, /* one raw block */
+} codec;
+
+/* Each appends to `out`, favouring speed over size. */
+void compress_gzip(buffer *out, slice bytes);
+void compress_deflate(buffer *out, slice bytes);
+
+bool is_gzip(slice bytes);
+
+/*
+ * Appends at most `limit` decompressed bytes to `out`. Fails with ERROR_TOO_LARGE past the limit
+ * and with ERROR_CORRUPT on damaged input.
+ */
+MUST_CHECK bool decompress(codec format, slice bytes, size_t limit, buffer *out, error *err);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "growler/base/text.h"
+
+/* The length of the UTF-8 character that starts `text`, or 0 if none does. `code` may be NULL. */
+size_t utf8_decode(slice text, uint32_t *code);
+void utf8_encode(buffer *out, uint32_t code);
+bool utf8_is_valid(slice text);
+
+/* The first `characters` code points of valid UTF-8. */
+slice utf8_prefix(slice text, size_t characters);
+
+/* Whether the text holds a C0 or C1 control character, or DEL. */
+bool utf8_has_control(slice text);
+
+void hex_encode(buffer *out, slice bytes); /* in lower case */
+MUST_CHECK bool hex_decode(slice text, arena *memory, slice *bytes);
+
+/* Escapes, in upper case, all but RFC 3986's unreserved characters and those in `keep`. */
+void percent_encode(buffer *out, slice text, const char *keep);
+
+/* Decodes once; `+` is a space. False for a broken escape. The result ends in NUL. */
+MUST_CHECK bool percent_decode(slice text, arena *memory, slice *decoded);

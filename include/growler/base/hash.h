@@ -1,0 +1,36 @@
+#pragma once
+
+#include "growler/base/text.h"
+
+enum {
+    SHA256_SIZE = 32,
+    UUID_SIZE = 16,
+    UUID_TEXT_SIZE = 37
+};
+
+typedef struct {
+    char bytes[SHA256_SIZE];
+} sha256_digest;
+
+sha256_digest hash_sha256(slice bytes);
+sha256_digest hash_hmac_sha256(slice key, slice bytes);
+const char *hash_sha256_hex(arena *memory, slice bytes);
+
+/* The digest of the first `size` bytes of an open file. Its offset does not move. */
+MUST_CHECK bool hash_sha256_file(int descriptor, uint64_t size, sha256_digest *digest, error *err);
+
+/* Murmur3, the 32-bit x86 variant. */
+uint32_t hash_murmur3(slice bytes, uint32_t seed);
+uint32_t hash_crc32(slice bytes);
+
+/* For hash tables. Keyed anew in each process, so that clients cannot choose keys that collide. */
+uint64_t hash_bytes(slice bytes);
+
+void random_fill(void *bytes, size_t size);
+int64_t random_positive(void); /* 1 to INT64_MAX */
+
+/* A random UUID, in lower case. */
+const char *uuid_new(arena *memory);
+bool uuid_is_valid(const char *text);
+MUST_CHECK bool uuid_to_bytes(const char *text, char bytes[UUID_SIZE]);
+void uuid_to_text(const char bytes[UUID_SIZE], char text[UUID_TEXT_SIZE]);

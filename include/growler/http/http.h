@@ -1,0 +1,91 @@
+#pragma once
+
+#include "growler/base/text.h"
+
+typedef enum {
+    HTTP_BODY_MEMORY, /* at most `max_body` bytes, in `body` */
+    HTTP_BODY_FILE,   /* at most `max_upload` bytes, spooled to an unlinked file */
+} http_body_mode;
+
+/*
+ * A pattern is a path whose segments are literal or `{name}`. Where two patterns match, the one
+ * with a literal at the first segment that differs wins. HEAD falls back to a GET route.
+ */
+typedef struct {
+    const char *method;
+    const char *pattern;
+    http_body_mode body_mode;
+    const void *data; /* the owner's */
+} http_route;
+
+/* All that a request points to lives in its arena, which lasts until the reply has been sent. */
+typedef struct {
+    arena *memory;
+    const char *method;
+    const char *path;        /* as it was sent, without the query */
+    const char *query;       /* as it was sent, or "" */
+    const http_route *route; /* NULL if none matched */
+    slice body;
+    int upload; /* for HTTP_BODY_FILE: a descriptor that the arena closes */
+    uint64_t upload_size;
+    struct http_exchange *exchange; /* private */
+} http_request;
+
+/* NULL when absent. Path and query values are decoded once, and are UTF-8 without NUL. */
+const char *http_header(const http_request *request, const char *name);
+const char *http_path_parameter(const http_request *request, const char *name);
+const char *http_query_parameter(const http_request *request,
+                                 const char *name); /* "" for `?a` and `?a=` */
+
+/* Whether Accept-Encoding allows gzip. */
+bool http_accepts_gzip(const http_request *request);
+
+/* Whether If-None-Match names this entity tag, compared weakly, or is `*`. */
+bool http_matches_etag(const http_request *request, const char *etag);
+
+typedef struct {
+    const char *name;
+    const char *value;
+} http_field;
+
+/* Nothing is copied: the body and the headers must live as long as the request's arena. */
+typedef struct {
+    int status;
+    const char *content_type; /* NULL without a body */
+    slice body;
+    ARRAY_OF(http_field) headers;
+} http_response;
+
+typedef struct {
+    const char *host; /* a name or an address, IPv6 without brackets */
+    int port;         /* 0 picks a free one */
+    const http_route *routes;
+    size_t route_count;
+
+    /* Each runs on the connection's thread, and may block. `refuse` words the listener's own
+     * errors. */
+    void (*handle)(void *context, const http_request *request, http_response *response);
+    void (*refuse)(void *context, const http_request *request, const error *reason,
+                   http_response *response);
+    void *context;
+
+    size_t max_body;
+    uint64_t max_upload;
+    const char *spool_folder;
+    unsigned max_connections;
+    int64_t idle_timeout_ms;
+    /* On loopback, refuses a Host or Origin that is not loopback, so that no web page can call. */
+    bool refuse_foreign;
+} http_options;
+
+typedef struct http_server http_server;
+
+/* Whether the address that the server would bind for this host is a loopback one. */
+MUST_CHECK bool http_host_is_loopback(const char *host, bool *loopback, error *err);
+
+MUST_CHECK bool http_start(const http_options *options, arena *memory, http_server **server,
+                           error *err);
+int http_port(const http_server *server);
+
+/* Stops accepting, lets requests in flight finish for up to `grace_ms`, and ends every thread. */
+void http_stop(http_server *server, int64_t grace_ms);

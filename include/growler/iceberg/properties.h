@@ -1,0 +1,12 @@
+#pragma once
+
+#include "growler/base/json.h"
+
+/* Reads from a JSON object of strings. A value that is absent or does not parse gives `fallback`.
+ */
+const char *property_text(const json_t *properties, const char *key, const char *fallback);
+int64_t property_integer(const json_t *properties, const char *key, int64_t fallback);
+bool property_boolean(const json_t *properties, const char *key, bool fallback);
+
+/* Refuses a value that growler or the engines could not act on, among the keys that they read. */
+MUST_CHECK bool properties_check(const json_t *properties, error *err);

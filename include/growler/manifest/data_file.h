@@ -1,0 +1,68 @@
+#pragma once
+
+#include "growler/iceberg/table.h"
+
+typedef enum {
+    CONTENT_DATA,
+    CONTENT_POSITION_DELETES,
+    CONTENT_EQUALITY_DELETES
+} file_content;
+typedef enum {
+    FORMAT_AVRO,
+    FORMAT_ORC,
+    FORMAT_PARQUET,
+    FORMAT_PUFFIN
+} file_format;
+
+/* Stands for an optional count, offset or id that is not there. */
+enum {
+    ABSENT = -1
+};
+
+/* One column's statistics. A bound is in the spec's binary form; its `data` is NULL when absent. */
+typedef struct {
+    int32_t field_id;
+    int64_t size;
+    int64_t values;
+    int64_t nulls;
+    int64_t nans;
+    slice lower;
+    slice upper;
+} column_stats;
+
+/* A data file or a delete file, as a manifest describes it. */
+typedef struct {
+    const char *path;
+    file_content content;
+    file_format format;
+    int32_t spec_id;
+    int32_t sort_order_id;
+    const value
+        *partition; /* one for each field of the spec, of the type `table_load_spec` gives */
+    size_t partition_count;
+    int64_t record_count;
+    int64_t size_in_bytes;
+    const column_stats *columns; /* by ascending field id */
+    size_t column_count;
+    const int64_t *split_offsets;
+    size_t split_offset_count;
+    const int32_t *equality_ids;
+    size_t equality_id_count;
+    slice key_metadata; /* `data` is NULL when absent */
+    int64_t first_row_id;
+    const char *referenced_data_file;
+    int64_t content_offset;
+    int64_t content_size;
+} data_file;
+
+/* A table with its schemas and specs parsed on first use. For one thread. */
+typedef struct table_layout table_layout;
+table_layout *table_layout_new(const table_metadata *table, arena *memory);
+
+/* Parses and checks the REST spec's DataFile. Errors are ERROR_INVALID and give the path. */
+MUST_CHECK bool data_file_from_json(table_layout *layout, const json_cursor *at, arena *memory,
+                                    data_file *out, error *err);
+
+/* Writes the REST spec's DataFile or DeleteFile. Bounds are typed values, as its ValueMap says. */
+MUST_CHECK bool data_file_write_json(table_layout *layout, const data_file *file, buffer *out,
+                                     const char *key, error *err);

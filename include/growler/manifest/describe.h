@@ -1,0 +1,26 @@
+#pragma once
+
+#include "growler/manifest/data_file.h"
+#include "growler/manifest/io.h"
+
+#define NAME_MAPPING_PROPERTY "schema.name-mapping.default"
+
+/*
+ * Each derives `data_file`s under the default spec from Parquet footers. A file that cannot join
+ * the table is ERROR_INVALID, naming the file and the column. `by_name` is set, and never cleared,
+ * if a file's columns had to be matched by name: the commit must then update the name mapping.
+ */
+MUST_CHECK bool describe_stored_files(const manifest_io *io, const table_metadata *table,
+                                      const char *const *paths, size_t count, arena *memory,
+                                      data_file *out, bool *by_name, error *err);
+
+/* For an open file that is not yet stored. The caller sets the path. */
+MUST_CHECK bool describe_open_file(const table_metadata *table, int descriptor, uint64_t size,
+                                   arena *memory, data_file *out, bool *by_name, error *err);
+
+/*
+ * The name mapping `existing` (the property's value, or NULL), extended so that it maps every name
+ * in the schema. `out` is NULL if it does already.
+ */
+MUST_CHECK bool name_mapping_extend(const char *existing, const schema *columns, arena *memory,
+                                    const char **out, error *err);

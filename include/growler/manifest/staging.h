@@ -1,0 +1,67 @@
+#pragma once
+
+#include "growler/manifest/data_file.h"
+#include "growler/manifest/io.h"
+
+/*
+ * A snapshot is made in two steps. Staging does what does not depend on the branch's head, outside
+ * the commit queue: it writes the manifests of the added files. Building places them on the head
+ * as it is inside the queue, and is repeated for each attempt.
+ */
+typedef struct staged_snapshot staged_snapshot;
+
+typedef enum {
+    OPERATION_APPEND,
+    OPERATION_DELETE,
+    OPERATION_OVERWRITE,
+    OPERATION_REPLACE,
+} snapshot_operation;
+
+/* The names of the operations, in order, ending in NULL. */
+extern const char *const snapshot_operation_names[];
+
+/* The operation fits the lists, and at least one of them has a file. */
+typedef struct {
+    int64_t snapshot_id;
+    const char *branch; /* a missing one starts from main */
+    snapshot_operation operation;
+    const data_file *added;
+    size_t added_count;
+    const char *const *removed; /* paths of data files */
+    size_t removed_count;
+    const json_t *summary; /* NULL, or strings of the client's own */
+} snapshot_request;
+
+/*
+ * A path that is listed twice is ERROR_INVALID, and one that is in the table already is
+ * ERROR_ALREADY_EXISTS. A failure leaves no file. The request must outlive the result.
+ */
+MUST_CHECK bool snapshot_stage(const manifest_io *io, const table_metadata *table,
+                               const snapshot_request *request, arena *memory,
+                               staged_snapshot **out, error *err);
+
+/*
+ * Stages an engine's snapshot, which is not in the table, to be built again on the branch's head.
+ * `out` is NULL unless it provably holds its parent's live files plus added data files, and its
+ * parent is an ancestor of the head or it has none.
+ */
+MUST_CHECK bool snapshot_stage_rebase(const manifest_io *io, const table_metadata *table,
+                                      const snapshot *append, const char *branch, arena *memory,
+                                      staged_snapshot **out, error *err);
+
+/*
+ * Gives the JSON of the snapshot on the branch's head in `table`, and adds its manifest list and
+ * any rewritten or merged manifests to `pending`. Nothing is written. A removed file that is gone,
+ * a spec that is gone, and a rebase that has stopped being sound are ERROR_CONFLICT; an added file
+ * that has arrived meanwhile is ERROR_ALREADY_EXISTS. Any one thread may call it, not only the
+ * stager.
+ */
+MUST_CHECK bool snapshot_build(const manifest_io *io, const table_metadata *table,
+                               staged_snapshot *staged, int64_t now_ms, pending_files *pending,
+                               arena *memory, json_cursor *out, error *err);
+
+/*
+ * Call once the outcome is known, and not when it is unknown. Deletes the staged manifests: all of
+ * them, or after a commit those that the last build merged away.
+ */
+void snapshot_settle(const manifest_io *io, staged_snapshot *staged, bool committed);

@@ -1,0 +1,195 @@
+#include "growler/base/cache.h"
+
+#include <sys/queue.h>
+
+#include "growler/base/hash.h"
+#include "growler/base/thread.h"
+
+/* The table never grows: it has a bucket for each smallest entry that the capacity can hold. */
+enum {
+    SMALLEST_ENTRY = 4096,
+    FEWEST_BUCKETS = 256,
+    MOST_BUCKETS = 1 << 22
+};
+
+typedef enum {
+    ENTRY_LOADING,
+    ENTRY_READY,
+    ENTRY_FAILED
+} entry_state;
+
+typedef struct entry {
+    LIST_ENTRY(entry) in_bucket;
+    TAILQ_ENTRY(entry) by_use; /* only while ready */
+    arena *memory;             /* holds this struct, the key and the value */
+    slice key;
+    entry_state state;
+    pthread_cond_t settled;
+    const void *item; /* the error, once failed */
+    size_t size;
+} entry;
+
+LIST_HEAD(bucket, entry);
+
+struct cache {
+    pthread_mutex_t mutex;
+    struct bucket *buckets;
+    size_t bucket_count;
+    TAILQ_HEAD(, entry) by_use;
+    size_t size;
+    size_t capacity;
+};
+
+static struct bucket *bucket_of(const cache *values, slice key)
+{
+    return &values->buckets[hash_bytes(key) % values->bucket_count];
+}
+
+static entry *find(const cache *values, slice key)
+{
+    entry *candidate = LIST_FIRST(bucket_of(values, key));
+    while (candidate && !slice_equal(candidate->key, key))
+        candidate = LIST_NEXT(candidate, in_bucket);
+    return candidate;
+}
+
+/* The table owns the entry's one reference. */
+static entry *insert(cache *values, slice key)
+{
+    arena *memory = arena_new();
+    entry *added = ARENA_NEW(memory, entry);
+    added->memory = memory;
+    added->key = slice_copy(memory, key);
+    pthread_cond_init(&added->settled, NULL);
+    LIST_INSERT_HEAD(bucket_of(values, key), added, in_bucket);
+    return added;
+}
+
+static void evict(cache *values, entry *victim)
+{
+    LIST_REMOVE(victim, in_bucket);
+    if (victim->state == ENTRY_READY) {
+        TAILQ_REMOVE(&values->by_use, victim, by_use);
+        values->size -= victim->size;
+    }
+    arena_release(victim->memory);
+}
+
+static void publish(cache *values, entry *loaded, const void *item)
+{
+    loaded->item = item;
+    loaded->state = ENTRY_READY;
+    loaded->size = arena_size(loaded->memory);
+    values->size += loaded->size;
+    TAILQ_INSERT_TAIL(&values->by_use, loaded, by_use);
+    if (loaded->size > values->capacity)
+        evict(values, loaded);
+    while (values->size > values->capacity)
+        evict(values, TAILQ_FIRST(&values->by_use));
+}
+
+static void touch(cache *values, entry *used)
+{
+    TAILQ_REMOVE(&values->by_use, used, by_use);
+    TAILQ_INSERT_TAIL(&values->by_use, used, by_use);
+}
+
+static void cache_end(void *argument)
+{
+    cache *values = argument;
+    while (!TAILQ_EMPTY(&values->by_use))
+        evict(values, TAILQ_FIRST(&values->by_use));
+}
+
+cache *cache_new(arena *memory, size_t capacity)
+{
+    cache *values = ARENA_NEW(memory, cache);
+    pthread_mutex_init(&values->mutex, NULL);
+    values->capacity = capacity;
+    size_t wanted = capacity / SMALLEST_ENTRY + FEWEST_BUCKETS;
+    values->bucket_count = wanted < MOST_BUCKETS ? wanted : MOST_BUCKETS;
+    values->buckets = ARENA_ARRAY(memory, struct bucket, values->bucket_count);
+    TAILQ_INIT(&values->by_use);
+    arena_defer(memory, cache_end, values);
+    return values;
+}
+
+/* A settled entry that `holder` keeps alive, or a new one that the caller must load. */
+static entry *join_or_start(cache *values, slice key, arena *holder)
+{
+    SCOPED_LOCK(&values->mutex);
+    entry *found = find(values, key);
+    if (!found) {
+        found = insert(values, key);
+        arena_hold(holder, found->memory);
+        return found;
+    }
+    arena_hold(holder, found->memory);
+    if (found->state == ENTRY_READY)
+        touch(values, found);
+    while (found->state == ENTRY_LOADING)
+        pthread_cond_wait(&found->settled, &values->mutex);
+    return found;
+}
+
+bool cache_fetch(cache *values, slice key, cache_loader load, void *context, arena *holder,
+                 const void **item, error *err)
+{
+    entry *found = join_or_start(values, key, holder);
+    if (found->state == ENTRY_LOADING) {
+        const void *loaded = NULL;
+        bool succeeded = load(context, found->memory, &loaded, err);
+
+        SCOPED_LOCK(&values->mutex);
+        pthread_cond_broadcast(&found->settled);
+        if (succeeded) {
+            publish(values, found, loaded);
+        } else {
+            found->item = arena_copy(found->memory, err, 1, sizeof *err);
+            found->state = ENTRY_FAILED;
+            evict(values, found);
+        }
+    }
+    if (found->state == ENTRY_FAILED) {
+        *err = *(const error *)found->item;
+        return false;
+    }
+    *item = found->item;
+    return true;
+}
+
+const void *cache_find(cache *values, slice key, arena *holder)
+{
+    SCOPED_LOCK(&values->mutex);
+    entry *found = find(values, key);
+    if (!found || found->state != ENTRY_READY)
+        return NULL;
+    touch(values, found);
+    arena_hold(holder, found->memory);
+    return found->item;
+}
+
+void cache_put(cache *values, slice key, arena *owner, const void *item)
+{
+    SCOPED_LOCK(&values->mutex);
+    if (find(values, key))
+        return;
+    entry *added = insert(values, key);
+    arena_hold(added->memory, owner);
+    arena_charge(added->memory, arena_size(owner));
+    publish(values, added, item);
+}
+
+void cache_forget(cache *values, slice key)
+{
+    SCOPED_LOCK(&values->mutex);
+    entry *found = find(values, key);
+    if (found && found->state == ENTRY_READY)
+        evict(values, found);
+}
+
+size_t cache_size(cache *values)
+{
+    SCOPED_LOCK(&values->mutex);
+    return values->size;
+}

@@ -1,0 +1,46 @@
+#include "growler/base/clock.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "growler/base/hash.h"
+
+static int64_t read_us(clockid_t source)
+{
+    struct timespec now;
+    clock_gettime(source, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void sleep_us(int64_t microseconds)
+{
+    struct timespec rest = {microseconds / 1000000, microseconds % 1000000 * 1000};
+    while (nanosleep(&rest, &rest) != 0 && errno == EINTR)
+        continue;
+}
+
+int64_t clock_now_ms(void)
+{
+    return read_us(CLOCK_REALTIME) / 1000;
+}
+
+int64_t clock_now_us(void)
+{
+    return read_us(CLOCK_REALTIME);
+}
+
+int64_t clock_steady_ms(void)
+{
+    return read_us(CLOCK_MONOTONIC) / 1000;
+}
+
+void clock_sleep_ms(int64_t milliseconds)
+{
+    sleep_us(milliseconds * 1000);
+}
+
+void clock_back_off(int attempt, int64_t first_ms, int64_t most_ms)
+{
+    int64_t ceiling = first_ms << (attempt < 20 ? attempt : 20);
+    sleep_us(random_positive() % ((ceiling < most_ms ? ceiling : most_ms) * 1000 + 1));
+}

@@ -1,0 +1,98 @@
+#include "growler/base/compress.h"
+
+#include <libdeflate.h>
+#include <snappy-c.h>
+#include <stdlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+enum {
+    FASTEST_LEVEL = 1,
+    USUAL_RATIO = 8,
+    SMALLEST_GUESS = 4096
+};
+
+typedef enum {
+    DECODED,
+    NEEDS_ROOM,
+    DAMAGED
+} decode_result;
+
+static void compress_with(buffer *out, slice bytes, bool gzip)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(FASTEST_LEVEL);
+    if (!compressor)
+        abort();
+    size_t room = libdeflate_gzip_compress_bound(compressor, bytes.size);
+    char *end = buffer_reserve(out, room);
+    buffer_advance(out, (gzip ? libdeflate_gzip_compress : libdeflate_deflate_compress)(
+                            compressor, bytes.data, bytes.size, end, room));
+    libdeflate_free_compressor(compressor);
+}
+
+void compress_gzip(buffer *out, slice bytes)
+{
+    compress_with(out, bytes, true);
+}
+
+void compress_deflate(buffer *out, slice bytes)
+{
+    compress_with(out, bytes, false);
+}
+
+bool is_gzip(slice bytes)
+{
+    return bytes.size >= 2 && memcmp(bytes.data, "\x1F\x8B", 2) == 0;
+}
+
+static decode_result decode_deflate(bool gzip, slice bytes, char *into, size_t *size)
+{
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    if (!decompressor)
+        abort();
+    enum libdeflate_result result =
+        (gzip ? libdeflate_gzip_decompress : libdeflate_deflate_decompress)(
+            decompressor, bytes.data, bytes.size, into, *size, size);
+    libdeflate_free_decompressor(decompressor);
+    if (result == LIBDEFLATE_SUCCESS)
+        return DECODED;
+    return result == LIBDEFLATE_INSUFFICIENT_SPACE ? NEEDS_ROOM : DAMAGED;
+}
+
+static decode_result decode_zstd(slice bytes, char *into, size_t *size)
+{
+    *size = ZSTD_decompress(into, *size, bytes.data, bytes.size);
+    if (!ZSTD_isError(*size))
+        return DECODED;
+    return ZSTD_getErrorCode(*size) == ZSTD_error_dstSize_tooSmall ? NEEDS_ROOM : DAMAGED;
+}
+
+static decode_result decode_snappy(slice bytes, char *into, size_t *size)
+{
+    snappy_status status = snappy_uncompress(bytes.data, bytes.size, into, size);
+    if (status == SNAPPY_OK)
+        return DECODED;
+    return status == SNAPPY_BUFFER_TOO_SMALL ? NEEDS_ROOM : DAMAGED;
+}
+
+/* Sizes that a stream declares can lie, so the room grows only as the decoder asks for it. */
+bool decompress(codec format, slice bytes, size_t limit, buffer *out, error *err)
+{
+    static const char *const names[] = {"gzip", "deflate", "zstd", "snappy"};
+    for (size_t room = bytes.size * USUAL_RATIO + SMALLEST_GUESS;; room *= 4) {
+        size_t size = room < limit ? room : limit;
+        char *into = buffer_reserve(out, size);
+        decode_result result = format == CODEC_ZSTD ? decode_zstd(bytes, into, &size)
+                               : format == CODEC_SNAPPY
+                                   ? decode_snappy(bytes, into, &size)
+                                   : decode_deflate(format == CODEC_GZIP, bytes, into, &size);
+        buffer_advance(out, result == DECODED ? size : 0);
+        if (result == DECODED)
+            return true;
+        if (result == DAMAGED)
+            return fail(err, ERROR_CORRUPT, "damaged %s data", names[format]);
+        if (room >= limit)
+            return fail(err, ERROR_TOO_LARGE, "decompresses to more than the limit of %zu bytes",
+                        limit);
+    }
+}
