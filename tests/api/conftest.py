@@ -1,0 +1,16 @@
+"""Starting points for API tests. The servers beneath them come from support/fixtures.py."""
+
+import pytest
+
+
+@pytest.fixture
+def namespace(client):
+    """The name of an empty namespace."""
+    client.create_namespace("ns")
+    return "ns"
+
+
+@pytest.fixture
+def table(client, namespace):
+    """`ns.t`: empty, unpartitioned, in format version 2, with `id long` and `data string`."""
+    return client.create_table(namespace, "t")

@@ -1,0 +1,152 @@
+"""HTTP clients whose every reply is checked against the OpenAPI description."""
+
+import threading
+from urllib.parse import quote
+
+import requests
+from pyiceberg.catalog.rest import RestCatalog
+
+from support import bodies
+
+try:
+    from support.openapi_check import check_reply
+except ModuleNotFoundError:
+
+    def check_reply(*_):
+        pass
+
+
+SPEC = "/v1/default"
+OWN = "/api/v1/warehouses/default"
+
+
+def namespace_path(namespace, base=SPEC):
+    return f"{base}/namespaces/" + quote("\x1f".join(bodies.levels(namespace)), safe="")
+
+
+def table_path(namespace, name, base=SPEC):
+    return f"{namespace_path(namespace, base)}/tables/{quote(name, safe='')}"
+
+
+def _check(reply, **_):
+    request = reply.request
+    check_reply(request.method, request.url, reply.status_code, reply.headers, reply.content)
+
+
+def ok(reply, status=200):
+    """Asserts the status, and returns the decoded body (None when there is none)."""
+    assert reply.status_code == status, f"{reply.status_code} {reply.text[:2000]}"
+    return reply.json() if reply.content else None
+
+
+def refused(reply, status, error_type=None, *words):
+    """Asserts an error envelope whose message holds all of `words`, and returns the message."""
+    error = ok(reply, status)["error"]
+    assert error["code"] == status, error
+    assert error_type in (None, error["type"]), error
+    for word in words:
+        assert word in error["message"], f"{word!r} is not in {error['message']!r}"
+    return error["message"]
+
+
+class CheckedCatalog(RestCatalog):
+    def _create_session(self):
+        session = super()._create_session()
+        session.hooks["response"].append(_check)
+        return session
+
+
+class Client:
+    """A client of one server, which threads may share. Options are those of `requests`."""
+
+    def __init__(self, server):
+        self._server = server
+        self._local = threading.local()
+
+    def request(self, method, path, json=None, **options):
+        if not hasattr(self._local, "session"):
+            self._local.session = requests.Session()
+            self._local.session.trust_env = False
+            self._local.session.hooks["response"].append(_check)
+        options = {"timeout": 120, "allow_redirects": False} | options
+        return self._local.session.request(method, self._server.url + path, json=json, **options)
+
+    def get(self, path, **options):
+        return self.request("GET", path, **options)
+
+    def head(self, path, **options):
+        return self.request("HEAD", path, **options)
+
+    def post(self, path, json=None, **options):
+        return self.request("POST", path, json, **options)
+
+    def put(self, path, json=None, **options):
+        return self.request("PUT", path, json, **options)
+
+    def delete(self, path, **options):
+        return self.request("DELETE", path, **options)
+
+    def create_namespace(self, namespace, properties=None):
+        body = {"namespace": bodies.levels(namespace), "properties": properties or {}}
+        return ok(self.post(f"{SPEC}/namespaces", body))
+
+    def create_table(self, namespace, name, **options):
+        """Creates a table from the options of `bodies.create_table`."""
+        ok(self.try_create_table(namespace, name, **options))
+        return self.table(namespace, name)
+
+    def try_create_table(self, namespace, name, **options):
+        path = f"{namespace_path(namespace)}/tables"
+        return self.post(path, bodies.create_table(name, **options))
+
+    def table(self, namespace, name):
+        return Table(self, namespace, name)
+
+    def pages(self, path, key, **parameters):
+        """Follows `next-page-token` to the end, and returns each page's `key`."""
+        found, token = [], ""
+        while token is not None:
+            page = ok(self.get(path, params=parameters | {"pageToken": token}))
+            found.append(page[key])
+            token = page["next-page-token"]
+        return found
+
+    def metric(self, name):
+        """One sample of /metrics, as in `growler_swaps_total{outcome="won"}`. Absent is 0."""
+        lines = (line.rpartition(" ") for line in self.get("/metrics").text.splitlines())
+        return next((float(value) for sample, _, value in lines if sample == name), 0)
+
+
+class Table:
+    """A table's name on one server. `path` is its route in the spec, `own_path` in our API."""
+
+    def __init__(self, client, namespace, name):
+        self.client = client
+        self.namespace = namespace
+        self.name = name
+        self.identifier = bodies.identifier(namespace, name)
+        self.path = table_path(namespace, name)
+        self.own_path = table_path(namespace, name, OWN)
+
+    def on(self, server):
+        """The same table through another replica."""
+        return Table(server.client, self.namespace, self.name)
+
+    def load(self):
+        return ok(self.client.get(self.path))
+
+    def metadata(self):
+        return self.load()["metadata"]
+
+    def try_commit(self, *updates, requirements=(), **options):
+        body = bodies.commit(*updates, requirements=requirements)
+        return self.client.post(self.path, body, **options)
+
+    def commit(self, *updates, requirements=()):
+        """Commits, and returns the new metadata."""
+        return ok(self.try_commit(*updates, requirements=requirements))["metadata"]
+
+    def append(self, snapshot_id, branch="main", **more):
+        """Commits `bodies.append`, and returns the new metadata."""
+        body = bodies.append(self.metadata(), snapshot_id, branch, **more)
+        return ok(self.client.post(self.path, body))["metadata"]

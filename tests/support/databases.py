@@ -1,0 +1,116 @@
+"""A throwaway PostgreSQL cluster, and a test's view of either kind of database."""
+
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import tempfile
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+
+from support.processes import clean_environment, free_port, spawn, wait_until
+
+USER = "growler"
+PASSWORD = "database-password-for-tests"
+
+
+def _programs():
+    """The folder of initdb and postgres. Debian keeps it off the PATH."""
+    on_path = shutil.which("initdb")
+    if on_path:
+        return Path(on_path).resolve().parent
+    versions = Path("/usr/lib/postgresql").glob("*/bin/initdb")
+    newest = max(versions, key=lambda path: float(path.parts[-3]), default=None)
+    if not newest:
+        raise RuntimeError("PostgreSQL's initdb was not found: install the postgresql package")
+    return newest.parent
+
+
+class Postgres:
+    """A cluster on a free loopback port. As a context manager it starts, and is then deleted."""
+
+    def __init__(self):
+        self.port = free_port()
+        self._folder = Path(tempfile.mkdtemp(prefix="growler-postgres-"))
+        self._process = None
+        self._options = {"env": clean_environment(), "cwd": self._folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            shutil.chown(self._folder, "postgres", "postgres")
+            self._options |= {"user": "postgres", "group": "postgres", "extra_groups": []}
+
+    def __enter__(self):
+        password_file = self._folder / "password"
+        password_file.write_text(PASSWORD)
+        password_file.chmod(0o644)
+        command = [_programs() / "initdb", "--pgdata=data", f"--username={USER}", "--no-sync"]
+        command += ["--pwfile=password", "--auth=password", "--encoding=UTF8", "--locale=C"]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **self._options)
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        command = [_programs() / "postgres", "-D", "data", "-p", self.port]
+        command += ["--listen_addresses=127.0.0.1", "--unix_socket_directories="]
+        command += ["--fsync=off", "--max_connections=200"]
+        log = self._folder / "log"
+        self._process = spawn(command, log=log, death_signal="QUIT", **self._options)
+        wait_until(self._accepts, "PostgreSQL to start")
+
+    def stop(self):
+        """A fast shutdown: every connection is broken."""
+        self._process.send_signal(signal.SIGINT)
+        self._process.wait()
+
+    def _accepts(self):
+        if self._process.poll() is not None:
+            raise RuntimeError("PostgreSQL exited:\n" + (self._folder / "log").read_text())
+        try:
+            PostgresDatabase(self, "postgres").query("SELECT 1")
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def create_database(self, options=""):
+        name = f"test_{uuid.uuid4().hex}"
+        PostgresDatabase(self, "postgres").query(f"CREATE DATABASE {name} {options}")
+        return PostgresDatabase(self, name)
+
+
+class PostgresDatabase:
+    def __init__(self, cluster, name):
+        self.cluster = cluster
+        self.name = name
+        self.url = self.url_at(cluster.port)
+
+    def url_at(self, port):
+        options = "sslmode=disable&gssencmode=disable"
+        return f"postgresql://{USER}:{PASSWORD}@127.0.0.1:{port}/{self.name}?{options}"
+
+    def query(self, sql, *parameters):
+        """Runs and commits one statement, with `?` for parameters. Rows are dictionaries."""
+        rows = psycopg.rows.dict_row
+        with psycopg.connect(self.url, autocommit=True, row_factory=rows) as connection:
+            cursor = connection.execute(sql.replace("?", "%s"), parameters or None)
+            return cursor.fetchall() if cursor.description else []
+
+    def drop(self):
+        PostgresDatabase(self.cluster, "postgres").query(f"DROP DATABASE {self.name} WITH (FORCE)")
+
+
+class SqliteDatabase:
+    def __init__(self, path):
+        self.url = str(path)
+
+    def query(self, sql, *parameters):
+        """Runs and commits one statement, with `?` for parameters. Rows are dictionaries."""
+        with closing(sqlite3.connect(self.url, timeout=30, isolation_level=None)) as connection:
+            connection.row_factory = sqlite3.Row
+            return [dict(row) for row in connection.execute(sql, parameters)]

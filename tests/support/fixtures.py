@@ -1,0 +1,129 @@
+"""The pytest plugin that gives each test its own database, warehouse and server."""
+
+import os
+import shutil
+import uuid
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support.client", "support.server")
+
+from support.databases import Postgres, SqliteDatabase  # noqa: E402
+from support.proxies import PostgresProxy, S3Proxy  # noqa: E402
+from support.server import Backend  # noqa: E402
+from support.storages import LocalStorage, Minio, S3Storage  # noqa: E402
+
+BACKENDS = ("sqlite", "postgres")
+NO_MINIO = (
+    "MinIO is missing, so every test on PostgreSQL and S3 is skipped. Put `minio` on the PATH, "
+    "or install micromamba and `make test` will take conda-forge's minio-server."
+)
+
+
+def pytest_configure():
+    # No client may find a developer's own keys, or look for any.
+    for name in [name for name in os.environ if name.startswith(("AWS_", "PYICEBERG_"))]:
+        del os.environ[name]
+    os.environ |= {
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "no_proxy": "127.0.0.1,localhost",
+    }
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        marked = [name for name in BACKENDS if metafunc.definition.get_closest_marker(name)]
+        metafunc.parametrize("backend", marked or BACKENDS, indirect=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed and "backend" in getattr(item, "funcargs", {}):
+        for server in item.funcargs["backend"].servers:
+            report.sections.append((f"log of {server.folder.name}", server.log()[-3000:]))
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not shutil.which("minio"):
+        terminalreporter.section("NOT EVERYTHING WAS TESTED", sep="!", red=True, bold=True)
+        terminalreporter.line(NO_MINIO, red=True, bold=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def minio():
+    if not shutil.which("minio"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_MINIO)
+    with Minio() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of sample files that other implementations wrote."""
+    if not os.environ.get("GROWLER_SAMPLES"):
+        pytest.skip("GROWLER_SAMPLES is not set")
+    return Path(os.environ["GROWLER_SAMPLES"]).resolve(strict=True)
+
+
+@pytest.fixture
+def backend(request, tmp_path):
+    with ExitStack() as stack:
+        if request.param == "sqlite":
+            database, storage = SqliteDatabase(tmp_path / "catalog.db"), LocalStorage(tmp_path)
+        else:
+            storage = S3Storage(request.getfixturevalue("minio"), uuid.uuid4().hex)
+            database = request.getfixturevalue("postgres").create_database()
+            stack.callback(database.drop)
+        yield stack.enter_context(Backend(request.param, database, storage, tmp_path))
+
+
+@pytest.fixture
+def database(backend):
+    return backend.database
+
+
+@pytest.fixture
+def storage(backend):
+    return backend.storage
+
+
+@pytest.fixture
+def server(request, backend):
+    flags = [flag for mark in request.node.iter_markers("flags") for flag in mark.args]
+    return backend.start(*flags)
+
+
+@pytest.fixture
+def client(server):
+    return server.client
+
+
+@pytest.fixture
+def catalog(server):
+    return server.catalog()
+
+
+@pytest.fixture
+def s3_proxy(minio, backend):
+    """Pass it to `backend.start`. It needs the `postgres` mark."""
+    with S3Proxy(minio) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def database_proxy(postgres, backend):
+    """Pass it to `backend.start`. It needs the `postgres` mark."""
+    with PostgresProxy(postgres) as proxy:
+        yield proxy

@@ -1,0 +1,55 @@
+"""Child processes that cannot outlive the test run."""
+
+import os
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+# The kernel sends the parent-death signal when the forking *thread* ends, so one thread that
+# lasts as long as the run does all the forking.
+_forker = ThreadPoolExecutor(max_workers=1)
+
+
+def spawn(command, *, log, death_signal="KILL", **options):
+    """Starts `command`, appending its output to the file `log`. It dies when this process does."""
+    tethered = ["setpriv", "--pdeathsig", death_signal, *map(str, command)]
+    with open(log, "ab") as output:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.STDOUT}
+        return _forker.submit(subprocess.Popen, tethered, **streams, **options).result()
+
+
+def clean_environment():
+    """This process's environment, less whatever could point a child at a real service."""
+    foreign = ("AWS_", "GROWLER_", "PG", "MINIO_", "PYICEBERG_")
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(foreign) and not name.lower().endswith("_proxy")
+    }
+    return kept | {"AWS_EC2_METADATA_DISABLED": "true"}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, what, timeout=60):
+    """Polls `condition` until it is true, and returns its value."""
+    deadline = time.monotonic() + timeout
+    pause = 0.002
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.1)
+    return value
+
+
+def in_parallel(function, items):
+    """Calls `function` on every item at once, each on its own thread, and returns the results."""
+    items = list(items)
+    with ThreadPoolExecutor(max_workers=len(items)) as pool:
+        return list(pool.map(function, items))
