@@ -1,0 +1,1563 @@
+openapi: 3.1.0
+info:
+  title: growler
+  version: "1"
+  description: |
+    An Apache Iceberg REST catalog that can also write snapshots itself.
+
+    - `/v1/...` is the Iceberg REST protocol. `{prefix}` is a warehouse's name and may be left
+      out: `/v1/namespaces` is `/v1/default/namespaces`. Unknown fields in a body are ignored.
+    - `/api/v1/...` is growler's own. An unknown field in a body is 400.
+    - A path is split at `/` and then decoded once, with `+` as a space. Doubled and trailing
+      slashes are ignored. A JSON body is read whatever its `Content-Type`.
+    - Loads and lists of 4 KiB or more are gzipped for a client that accepts it.
+    - Every failure has the body `Failure`. An unknown path is 404, and a wrong method 405.
+servers:
+  - url: http://127.0.0.1:8181
+tags:
+  - {name: service, description: Probes and descriptions of the process.}
+  - {name: namespaces, description: Nested folders of names.}
+  - {name: tables, description: Tables and their commits.}
+  - {name: views, description: Views. They share one space of names with tables.}
+  - {name: functions, description: SQL functions. They have their own space of names.}
+  - {name: writing, description: Snapshots that the server writes.}
+  - {name: history, description: "What a table holds, now or earlier."}
+
+paths:
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [service]
+      summary: Tell whether the process runs
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [service]
+      summary: Tell whether to send requests here
+      description: 503 while the database does not answer or the server is draining.
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [service]
+      summary: Read the counters
+      responses:
+        "200": {$ref: "#/components/responses/Metrics"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      tags: [service]
+      summary: Read this file
+      responses:
+        "200": {$ref: "#/components/responses/Description"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/config:
+    get:
+      operationId: getConfig
+      tags: [service]
+      summary: Get the settings that a client starts from
+      parameters:
+        - $ref: "#/components/parameters/warehouseQuery"
+      responses:
+        "200": {$ref: "#/components/responses/Config"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+    get:
+      operationId: listNamespaces
+      tags: [namespaces]
+      summary: List the namespaces of one level
+      parameters:
+        - $ref: "#/components/parameters/parent"
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/NamespacePage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createNamespace
+      tags: [namespaces]
+      summary: Create a namespace and any missing ancestors
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewNamespace"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Namespace"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+    get:
+      operationId: loadNamespaceMetadata
+      tags: [namespaces]
+      summary: Read a namespace's properties
+      responses:
+        "200": {$ref: "#/components/responses/Namespace"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    head:
+      operationId: namespaceExists
+      tags: [namespaces]
+      summary: Test for a namespace
+      responses:
+        "204": {description: It exists.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: dropNamespace
+      tags: [namespaces]
+      summary: Drop an empty namespace
+      description: 409 while it holds a table, view, function or namespace.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/properties:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+    post:
+      operationId: updateProperties
+      tags: [namespaces]
+      summary: Set and remove a namespace's properties
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PropertyChange"}}}
+      responses:
+        "200": {$ref: "#/components/responses/PropertiesChanged"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "422": {$ref: "#/components/responses/Contradiction"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+    get:
+      operationId: listTables
+      tags: [tables]
+      summary: List tables
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/IdentifierPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createTable
+      tags: [tables]
+      summary: Create or stage a table
+      description: >
+        Field ids are assigned afresh. Staging stores nothing: the table appears with a later commit
+        that has `assert-create`.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewTable"}}}
+      responses:
+        "200": {$ref: "#/components/responses/CreatedTable"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    get:
+      operationId: loadTable
+      tags: [tables]
+      summary: Load a table
+      description: Never stale, on any replica.
+      parameters:
+        - $ref: "#/components/parameters/snapshots"
+        - $ref: "#/components/parameters/If-None-Match"
+      responses:
+        "200": {$ref: "#/components/responses/Table"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    head:
+      operationId: tableExists
+      tags: [tables]
+      summary: Test for a table
+      responses:
+        "204": {description: It exists.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: updateTable
+      tags: [tables]
+      summary: Commit to a table
+      description: >
+        Checks the requirements, then applies all the updates or none. An exact resend of a commit
+        whose snapshot is in the table answers 200.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/TableCommit"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Table"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: dropTable
+      tags: [tables]
+      summary: Drop a table
+      description: Its files stay.
+      parameters:
+        - $ref: "#/components/parameters/purgeRequested"
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/register:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+    post:
+      operationId: registerTable
+      tags: [tables]
+      summary: Adopt a table by its metadata file
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/TableRegistration"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Table"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/unregister:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    post:
+      operationId: unregisterTable
+      tags: [tables]
+      summary: Give a table up, for another catalog to adopt
+      description: The reply holds every acknowledged commit, and none lands after it. Files stay.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "200": {$ref: "#/components/responses/UnregisteredTable"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/metrics:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    post:
+      operationId: reportMetrics
+      tags: [tables]
+      summary: Report an engine's scan or commit
+      description: Reports are counted in `/metrics` and not kept. The table may be a staged one.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/tables/rename:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+    post:
+      operationId: renameTable
+      tags: [tables]
+      summary: Rename a table or move it to another namespace
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Rename"}}}
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/transactions/commit:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+    post:
+      operationId: commitTransaction
+      tags: [tables]
+      summary: Commit to several tables at once
+      description: >
+        All the changes land or none does. They may create tables. Changes to one table apply in
+        order, each checked against the result of the one before.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Transaction"}}}
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/views:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+    get:
+      operationId: listViews
+      tags: [views]
+      summary: List views
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/IdentifierPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createView
+      tags: [views]
+      summary: Create a view
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewView"}}}
+      responses:
+        "200": {$ref: "#/components/responses/View"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/views/{view}:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/view"
+    get:
+      operationId: loadView
+      tags: [views]
+      summary: Load a view
+      parameters:
+        - $ref: "#/components/parameters/If-None-Match"
+      responses:
+        "200": {$ref: "#/components/responses/View"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    head:
+      operationId: viewExists
+      tags: [views]
+      summary: Test for a view
+      responses:
+        "204": {description: It exists.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: replaceView
+      tags: [views]
+      summary: Commit to a view
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ViewCommit"}}}
+      responses:
+        "200": {$ref: "#/components/responses/View"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: dropView
+      tags: [views]
+      summary: Drop a view
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/register-view:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+    post:
+      operationId: registerView
+      tags: [views]
+      summary: Adopt a view by its metadata file
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Registration"}}}
+      responses:
+        "200": {$ref: "#/components/responses/View"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/views/rename:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+    post:
+      operationId: renameView
+      tags: [views]
+      summary: Rename a view or move it to another namespace
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Rename"}}}
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/functions:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+    get:
+      operationId: listFunctions
+      tags: [functions]
+      summary: List functions
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/FunctionPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/functions/{function}:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/function"
+    get:
+      operationId: loadFunction
+      tags: [functions]
+      summary: Load a function with all its overloads
+      parameters:
+        - $ref: "#/components/parameters/If-None-Match"
+      responses:
+        "200": {$ref: "#/components/responses/Function"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/functions/{function}:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/function"
+    put:
+      operationId: putFunction
+      tags: [functions]
+      summary: Create or replace a function
+      description: The body is checked against Iceberg's UDF spec.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/FunctionMetadata"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Function"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: dropFunction
+      tags: [functions]
+      summary: Drop a function
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/snapshots:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    get:
+      operationId: listSnapshots
+      tags: [history]
+      summary: List snapshots, newest first
+      description: >
+        With one of `snapshot-id`, `ref` and `as-of`, only that snapshot and its ancestors.
+      parameters:
+        - $ref: "#/components/parameters/snapshot-id"
+        - $ref: "#/components/parameters/ref"
+        - $ref: "#/components/parameters/as-of"
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/SnapshotPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createSnapshot
+      tags: [writing]
+      summary: Add and remove data files in one snapshot
+      description: >
+        Concurrent appends do not conflict. 409 for a path that is already in the table, a removed
+        file that is gone, or a stale `parent-snapshot-id`.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewSnapshot"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Committed"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/snapshots/{snapshot-id}:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+      - $ref: "#/components/parameters/snapshotPath"
+    get:
+      operationId: loadSnapshot
+      tags: [history]
+      summary: Read one snapshot
+      responses:
+        "200": {$ref: "#/components/responses/Snapshot"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/schemas:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    get:
+      operationId: listSchemas
+      tags: [history]
+      summary: List schemas, newest first
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/SchemaPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/files:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    get:
+      operationId: listFiles
+      tags: [history]
+      summary: List the live data files
+      description: Of the head of main, or of one of `snapshot-id`, `ref` and `as-of`.
+      parameters:
+        - $ref: "#/components/parameters/snapshot-id"
+        - $ref: "#/components/parameters/ref"
+        - $ref: "#/components/parameters/as-of"
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/FilePage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: uploadFile
+      tags: [writing]
+      summary: Store a Parquet file in the table and append it
+      description: The file must lie in one partition. A refused upload leaves no object.
+      parameters:
+        - $ref: "#/components/parameters/branch"
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/octet-stream: {}}
+      responses:
+        "200": {$ref: "#/components/responses/Committed"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/partitions:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    get:
+      operationId: listPartitions
+      tags: [history]
+      summary: List partitions with their totals
+      description: Of the head of main, or of one of `snapshot-id`, `ref` and `as-of`.
+      parameters:
+        - $ref: "#/components/parameters/snapshot-id"
+        - $ref: "#/components/parameters/ref"
+        - $ref: "#/components/parameters/as-of"
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/PartitionPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/rollback:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    post:
+      operationId: rollbackTable
+      tags: [writing]
+      summary: Move a branch back to one of its ancestors
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Rollback"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Committed"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+components:
+  parameters:
+    prefix:
+      {name: prefix, in: path, required: true, schema: {$ref: "#/components/schemas/WarehouseName"}}
+    warehouse:
+      name: warehouse
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/WarehouseName"}
+    namespace:
+      name: namespace
+      in: path
+      required: true
+      description: The levels, joined by `%1F`.
+      schema: {type: string}
+    table: {name: table, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    view: {name: view, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    function:
+      {name: function, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    snapshotPath:
+      {name: snapshot-id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
+    warehouseQuery:
+      name: warehouse
+      in: query
+      description: The warehouse to use, if not `default`.
+      schema: {type: string}
+    parent:
+      name: parent
+      in: query
+      description: The namespace whose children to list, with its levels joined by `%1F`.
+      schema: {type: string}
+    pageToken:
+      name: pageToken
+      in: query
+      description: Empty for the first page, then `next-page-token`. Without it, all comes at once.
+      schema: {type: string}
+    pageSize:
+      name: pageSize
+      in: query
+      description: Has an effect only beside `pageToken`.
+      schema: {type: integer, minimum: 1, default: 1000}
+    snapshots:
+      name: snapshots
+      in: query
+      description: With `refs`, only the snapshots that a branch or tag points at.
+      schema: {enum: [all, refs], default: all}
+    purgeRequested:
+      name: purgeRequested
+      in: query
+      description: Recorded with the drop. `True` and `False` are accepted too.
+      schema: {type: boolean, default: false}
+    snapshot-id: {name: snapshot-id, in: query, schema: {$ref: "#/components/schemas/Long"}}
+    ref: {name: ref, in: query, description: A branch or tag., schema: {type: string}}
+    as-of: {name: as-of, in: query, schema: {$ref: "#/components/schemas/Moment"}}
+    branch: {name: branch, in: query, schema: {$ref: "#/components/schemas/Branch"}}
+    If-None-Match:
+      name: If-None-Match
+      in: header
+      description: The `ETag` of the version that the client holds.
+      schema: {type: string}
+    Idempotency-Key:
+      name: Idempotency-Key
+      in: header
+      description: >
+        Makes a retry safe on any replica, for the `idempotency-key-lifetime` of `/v1/config`. A 2xx
+        or 4xx outcome is replayed, possibly with newer metadata. The same key with another method,
+        path, query or body is 400.
+      schema: {type: string, format: uuid}
+
+  headers:
+    ETag:
+      description: Names this version of the metadata. It is the same on every replica.
+      required: true
+      schema: {type: string}
+
+  responses:
+    Healthy:
+      description: All is well.
+      content:
+        application/json:
+          schema: {type: object, required: [status], properties: {status: {const: ok}}}
+    Metrics:
+      description: Prometheus text.
+      content: {text/plain: {}}
+    Description:
+      description: OpenAPI 3.1.
+      content: {application/yaml: {}}
+    Config:
+      description: A client applies `defaults`, then its own settings, then `overrides`.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [defaults, overrides, endpoints, idempotency-key-lifetime]
+            properties:
+              defaults: {$ref: "#/components/schemas/Properties"}
+              overrides: {$ref: "#/components/schemas/Properties"}
+              endpoints:
+                description: The Iceberg operations that are served, each as `METHOD /path`.
+                $ref: "#/components/schemas/Strings"
+              idempotency-key-lifetime: {type: string, format: duration}
+    Namespace:
+      description: The namespace. Its properties always have a `location`.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [namespace, properties]
+            properties:
+              namespace: {$ref: "#/components/schemas/Levels"}
+              properties: {$ref: "#/components/schemas/Properties", required: [location]}
+    PropertiesChanged:
+      description: The keys that were set, removed, and not there to remove.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [updated, removed, missing]
+            properties:
+              updated: {$ref: "#/components/schemas/Strings"}
+              removed: {$ref: "#/components/schemas/Strings"}
+              missing: {$ref: "#/components/schemas/Strings"}
+    Table:
+      description: The table as it is now.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/LoadedTable", required: [metadata-location]}
+    CreatedTable:
+      description: The new table. A staged one has no `metadata-location`.
+      headers: {ETag: {description: Not for a staged table., schema: {type: string}}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/LoadedTable"}}}
+    UnregisteredTable:
+      description: The table's last version.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/LoadedTable", required: [metadata-location]}
+    View:
+      description: The view as it is now.
+      headers: {ETag: {schema: {type: string}}}
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [metadata-location, metadata]
+            properties:
+              metadata-location: {type: string}
+              metadata: {$ref: "#/components/schemas/ViewMetadata"}
+              config: {$ref: "#/components/schemas/Properties"}
+    Function:
+      description: The function as it is now.
+      headers: {ETag: {schema: {type: string}}}
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [metadata]
+            properties:
+              metadata-location: {type: string}
+              metadata: {$ref: "#/components/schemas/FunctionMetadata"}
+    Committed:
+      description: The snapshot that the branch was moved to, and the metadata file that says so.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [snapshot, metadata-location]
+            properties:
+              snapshot: {$ref: "#/components/schemas/Snapshot"}
+              metadata-location: {type: string}
+    Snapshot:
+      description: The snapshot, as the table's metadata has it.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}
+    NamespacePage:
+      description: Namespaces, in the order of their names' bytes.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [namespaces]
+            properties: {namespaces: {type: array, items: {$ref: "#/components/schemas/Levels"}}}
+    IdentifierPage:
+      description: Names, in the order of their bytes.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [identifiers]
+            properties:
+              identifiers: {type: array, items: {$ref: "#/components/schemas/Identifier"}}
+    FunctionPage:
+      description: Each function as its namespace's levels followed by its name.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [identifiers]
+            properties:
+              identifiers: {type: array, items: {$ref: "#/components/schemas/Strings", minItems: 2}}
+    SnapshotPage:
+      description: Snapshots.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [snapshots]
+            properties: {snapshots: {type: array, items: {$ref: "#/components/schemas/Snapshot"}}}
+    SchemaPage:
+      description: Schemas.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [current-schema-id, schemas]
+            properties:
+              current-schema-id: {type: integer}
+              schemas: {type: array, items: {$ref: "#/components/schemas/Schema"}}
+    FilePage:
+      description: Data files.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [files]
+            properties:
+              files:
+                type: array
+                items:
+                  $ref: "#/components/schemas/DataFile"
+                  required: [content, spec-id, partition]
+    PartitionPage:
+      description: The partitions that have a live file, by spec and then by value.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [partitions]
+            properties:
+              partitions: {type: array, items: {$ref: "#/components/schemas/PartitionTotals"}}
+    Unchanged:
+      description: The version that `If-None-Match` names is current.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}}
+    Missing:
+      description: >
+        `NoSuchWarehouseException`, `NoSuchNamespaceException`, `NoSuchTableException`,
+        `NoSuchViewException` or `NoSuchFunctionException`; `NotFoundException` for a file,
+        snapshot, ref or time.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+    Conflict:
+      description: >
+        `AlreadyExistsException`, `NamespaceNotEmptyException`, or `CommitFailedException`, after
+        which a client loads again and retries.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+    Contradiction:
+      description: "`UnprocessableEntityException`: a key is both set and removed."
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+    Failure:
+      description: |
+        - 400: bad input, which the message names.
+        - 403: a foreign `Host` or `Origin`.
+        - 413: the body is past a limit.
+        - 500: a fault. After `CommitStateUnknownException` the change may have landed.
+        - 503: the database or the storage cannot be reached. Nothing changed; see `Retry-After`.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Failure"
+            properties: {error: {properties: {code: {enum: [400, 403, 413, 500, 503]}}}}
+
+  schemas:
+    # Small parts
+
+    Long: {type: integer, format: int64}
+    Strings: {type: array, items: {type: string}}
+    Integers: {type: array, items: {type: integer}}
+    Longs: {type: array, items: {$ref: "#/components/schemas/Long"}}
+    Properties: {type: object, additionalProperties: {type: string}}
+    WarehouseName: {type: string, pattern: "^[a-z0-9_-]+$", examples: [default]}
+    Name: {type: string, minLength: 1, description: Up to 255 bytes without control characters.}
+    Levels: {type: array, minItems: 1, maxItems: 16, items: {$ref: "#/components/schemas/Name"}}
+    Branch: {type: string, default: main}
+    Moment:
+      type: [string, integer]
+      description: An RFC 3339 time, a date, or milliseconds since 1970.
+    Identifier:
+      type: object
+      required: [namespace, name]
+      properties:
+        namespace: {$ref: "#/components/schemas/Levels"}
+        name: {$ref: "#/components/schemas/Name"}
+    Page:
+      type: object
+      required: [next-page-token]
+      properties:
+        next-page-token: {type: [string, "null"], minLength: 1, description: Null on the last page.}
+    Failure:
+      type: object
+      required: [error]
+      additionalProperties: false
+      properties:
+        error:
+          type: object
+          required: [message, type, code]
+          properties:
+            message: {type: string, minLength: 1}
+            type: {type: string, minLength: 1, description: The name of an Iceberg exception.}
+            code: {type: integer, description: The HTTP status.}
+
+    # Requests
+
+    NewNamespace:
+      type: object
+      required: [namespace]
+      properties:
+        namespace: {$ref: "#/components/schemas/Levels"}
+        properties: {$ref: "#/components/schemas/Properties"}
+    PropertyChange:
+      type: object
+      properties:
+        updates: {$ref: "#/components/schemas/Properties"}
+        removals: {$ref: "#/components/schemas/Strings"}
+    NewTable:
+      type: object
+      required: [name, schema]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        schema: {$ref: "#/components/schemas/Schema"}
+        partition-spec: {$ref: "#/components/schemas/PartitionSpec"}
+        write-order: {$ref: "#/components/schemas/SortOrder"}
+        location: {type: string, description: "By default, a new folder under the namespace's."}
+        stage-create: {type: boolean, default: false}
+        properties:
+          description: "`format-version` here picks 1, 2 (the default) or 3."
+          $ref: "#/components/schemas/Properties"
+    NewView:
+      type: object
+      required: [name, schema, view-version]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        schema: {$ref: "#/components/schemas/Schema"}
+        view-version: {$ref: "#/components/schemas/ViewVersion"}
+        location: {type: string}
+        properties: {$ref: "#/components/schemas/Properties"}
+    Registration:
+      type: object
+      required: [name, metadata-location]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        metadata-location: {type: string, description: Inside an allowed location; may be gzipped.}
+    TableRegistration:
+      $ref: "#/components/schemas/Registration"
+      properties:
+        overwrite: {type: boolean, default: false, description: Repoint a table of this name.}
+    Rename:
+      type: object
+      required: [source, destination]
+      properties:
+        source: {$ref: "#/components/schemas/Identifier"}
+        destination: {$ref: "#/components/schemas/Identifier"}
+    Report:
+      type: object
+      required: [report-type, table-name, snapshot-id, metrics]
+      properties:
+        report-type: {enum: [scan-report, commit-report]}
+        table-name: {type: string}
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        metrics: {type: object, description: Counters and timers by name.}
+    TableCommit:
+      type: object
+      required: [requirements, updates]
+      properties:
+        identifier: {$ref: "#/components/schemas/Identifier"}
+        requirements: {type: array, items: {$ref: "#/components/schemas/TableRequirement"}}
+        updates: {type: array, items: {$ref: "#/components/schemas/TableUpdate"}}
+    Transaction:
+      type: object
+      required: [table-changes]
+      properties:
+        table-changes:
+          type: array
+          items: {$ref: "#/components/schemas/TableCommit", required: [identifier]}
+    ViewCommit:
+      type: object
+      required: [updates]
+      properties:
+        identifier: {$ref: "#/components/schemas/Identifier"}
+        requirements:
+          type: array
+          items:
+            type: object
+            required: [type, uuid]
+            properties: {type: {const: assert-view-uuid}, uuid: {type: string}}
+        updates: {type: array, items: {$ref: "#/components/schemas/ViewUpdate"}}
+    NewSnapshot:
+      type: object
+      description: At least one file is added or removed.
+      additionalProperties: false
+      properties:
+        add:
+          type: array
+          items:
+            oneOf:
+              - {type: string, description: "The path of a Parquet file, whose footer is read."}
+              - $ref: "#/components/schemas/DataFile"
+        remove: {$ref: "#/components/schemas/Strings", description: Paths of live data files.}
+        branch: {$ref: "#/components/schemas/Branch", description: A missing one starts from main.}
+        parent-snapshot-id:
+          type: [integer, "null"]
+          format: int64
+          description: Commit only on this head. Null or -1 means that the branch must not exist.
+        operation:
+          description: Follows from the lists, but for `replace`, which needs `parent-snapshot-id`.
+          $ref: "#/components/schemas/Operation"
+        summary: {$ref: "#/components/schemas/Properties"}
+    Rollback:
+      type: object
+      additionalProperties: false
+      oneOf: [{required: [snapshot-id]}, {required: [as-of]}]
+      properties:
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        as-of: {$ref: "#/components/schemas/Moment"}
+        branch: {$ref: "#/components/schemas/Branch"}
+
+    # Requirements and updates. `oneOf` says which fields each kind takes.
+
+    TableRequirement:
+      type: object
+      required: [type]
+      properties:
+        uuid: {type: string}
+        ref: {type: string}
+        snapshot-id:
+          type: [integer, "null"]
+          format: int64
+          description: Absent, null or -1 means that the ref must not exist.
+        last-assigned-field-id: {type: integer}
+        last-assigned-partition-id: {type: integer}
+        current-schema-id: {type: integer}
+        default-spec-id: {type: integer}
+        default-sort-order-id: {type: integer}
+      oneOf:
+        - {properties: {type: {const: assert-create}}}
+        - {properties: {type: {const: assert-table-uuid}}, required: [uuid]}
+        - {properties: {type: {const: assert-ref-snapshot-id}}, required: [ref]}
+        - properties: {type: {const: assert-last-assigned-field-id}}
+          required: [last-assigned-field-id]
+        - properties: {type: {const: assert-last-assigned-partition-id}}
+          required: [last-assigned-partition-id]
+        - {properties: {type: {const: assert-current-schema-id}}, required: [current-schema-id]}
+        - {properties: {type: {const: assert-default-spec-id}}, required: [default-spec-id]}
+        - properties: {type: {const: assert-default-sort-order-id}}
+          required: [default-sort-order-id]
+    SharedUpdate:
+      description: An update that tables and views both take.
+      oneOf:
+        - properties: {action: {const: assign-uuid}, uuid: {type: string}}
+          required: [uuid]
+        - properties: {action: {const: upgrade-format-version}, format-version: {type: integer}}
+          required: [format-version]
+        - properties: {action: {const: add-schema}, schema: {$ref: "#/components/schemas/Schema"}}
+          required: [schema]
+        - properties: {action: {const: set-location}, location: {type: string}}
+          required: [location]
+        - properties:
+            {action: {const: set-properties}, updates: {$ref: "#/components/schemas/Properties"}}
+          required: [updates]
+        - properties:
+            {action: {const: remove-properties}, removals: {$ref: "#/components/schemas/Strings"}}
+          required: [removals]
+    ChosenId: {type: integer, description: "-1 stands for the last one that this request added."}
+    TableUpdate:
+      type: object
+      required: [action]
+      properties:
+        schema-id: {$ref: "#/components/schemas/ChosenId"}
+        schema-ids: {$ref: "#/components/schemas/Integers"}
+        spec: {$ref: "#/components/schemas/PartitionSpec"}
+        spec-id: {$ref: "#/components/schemas/ChosenId"}
+        spec-ids: {$ref: "#/components/schemas/Integers"}
+        sort-order: {$ref: "#/components/schemas/SortOrder"}
+        sort-order-id: {$ref: "#/components/schemas/ChosenId"}
+        snapshot: {$ref: "#/components/schemas/Snapshot"}
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        snapshot-ids: {$ref: "#/components/schemas/Longs"}
+        ref-name: {type: string}
+        statistics: {$ref: "#/components/schemas/TableStatistics"}
+        partition-statistics: {$ref: "#/components/schemas/StatisticsFile"}
+        encryption-key: {$ref: "#/components/schemas/EncryptionKey"}
+        key-id: {type: string}
+      oneOf:
+        - $ref: "#/components/schemas/SharedUpdate"
+        - {properties: {action: {const: set-current-schema}}, required: [schema-id]}
+        - {properties: {action: {const: remove-schemas}}, required: [schema-ids]}
+        - {properties: {action: {const: add-spec}}, required: [spec]}
+        - {properties: {action: {const: set-default-spec}}, required: [spec-id]}
+        - {properties: {action: {const: remove-partition-specs}}, required: [spec-ids]}
+        - {properties: {action: {const: add-sort-order}}, required: [sort-order]}
+        - {properties: {action: {const: set-default-sort-order}}, required: [sort-order-id]}
+        - {properties: {action: {const: add-snapshot}}, required: [snapshot]}
+        - {properties: {action: {const: remove-snapshots}}, required: [snapshot-ids]}
+        - properties: {action: {const: set-snapshot-ref}}
+          required: [ref-name]
+          $ref: "#/components/schemas/Ref"
+        - {properties: {action: {const: remove-snapshot-ref}}, required: [ref-name]}
+        - {properties: {action: {const: set-statistics}}, required: [statistics]}
+        - {properties: {action: {const: remove-statistics}}, required: [snapshot-id]}
+        - properties: {action: {const: set-partition-statistics}}
+          required: [partition-statistics]
+        - {properties: {action: {const: remove-partition-statistics}}, required: [snapshot-id]}
+        - {properties: {action: {const: add-encryption-key}}, required: [encryption-key]}
+        - {properties: {action: {const: remove-encryption-key}}, required: [key-id]}
+    ViewUpdate:
+      type: object
+      required: [action]
+      properties:
+        view-version: {$ref: "#/components/schemas/ViewVersion"}
+        view-version-id: {$ref: "#/components/schemas/ChosenId"}
+      oneOf:
+        - $ref: "#/components/schemas/SharedUpdate"
+        - {properties: {action: {const: add-view-version}}, required: [view-version]}
+        - {properties: {action: {const: set-current-view-version}}, required: [view-version-id]}
+
+    # Tables, in the JSON of Iceberg's table spec
+
+    LoadedTable:
+      type: object
+      required: [metadata]
+      properties:
+        metadata-location: {type: [string, "null"]}
+        metadata: {$ref: "#/components/schemas/TableMetadata"}
+        config: {$ref: "#/components/schemas/Properties"}
+    TableMetadata:
+      type: object
+      description: Fields that growler does not know are kept through commits.
+      required:
+        [format-version, table-uuid, location, last-updated-ms, last-column-id, schemas,
+         current-schema-id, partition-specs, default-spec-id, last-partition-id, sort-orders,
+         default-sort-order-id, properties, current-snapshot-id, snapshots, refs, snapshot-log,
+         metadata-log]
+      properties:
+        format-version: {enum: [1, 2, 3]}
+        table-uuid: {type: string}
+        location: {type: string}
+        last-updated-ms: {$ref: "#/components/schemas/Long"}
+        last-sequence-number: {$ref: "#/components/schemas/Long"}
+        next-row-id: {$ref: "#/components/schemas/Long"}
+        last-column-id: {type: integer}
+        schemas: {type: array, items: {$ref: "#/components/schemas/Schema"}}
+        current-schema-id: {type: integer}
+        partition-specs: {type: array, items: {$ref: "#/components/schemas/PartitionSpec"}}
+        default-spec-id: {type: integer}
+        last-partition-id: {type: integer}
+        sort-orders: {type: array, items: {$ref: "#/components/schemas/SortOrder"}}
+        default-sort-order-id: {type: integer}
+        properties: {$ref: "#/components/schemas/Properties"}
+        current-snapshot-id:
+          type: [integer, "null"]
+          format: int64
+          description: With no snapshot, -1 before version 3 and null from then on.
+        snapshots: {type: array, items: {$ref: "#/components/schemas/Snapshot"}}
+        refs: {type: object, additionalProperties: {$ref: "#/components/schemas/Ref"}}
+        snapshot-log:
+          type: array
+          items:
+            type: object
+            required: [timestamp-ms, snapshot-id]
+            properties:
+              timestamp-ms: {$ref: "#/components/schemas/Long"}
+              snapshot-id: {$ref: "#/components/schemas/Long"}
+        metadata-log:
+          type: array
+          items:
+            type: object
+            required: [timestamp-ms, metadata-file]
+            properties:
+              timestamp-ms: {$ref: "#/components/schemas/Long"}
+              metadata-file: {type: string}
+        statistics: {type: array, items: {$ref: "#/components/schemas/TableStatistics"}}
+        partition-statistics: {type: array, items: {$ref: "#/components/schemas/StatisticsFile"}}
+        encryption-keys: {type: array, items: {$ref: "#/components/schemas/EncryptionKey"}}
+      oneOf:
+        - {properties: {format-version: {const: 1}}}
+        - {properties: {format-version: {const: 2}}, required: [last-sequence-number]}
+        - {properties: {format-version: {const: 3}}, required: [last-sequence-number, next-row-id]}
+    Schema:
+      $ref: "#/components/schemas/Struct"
+      properties:
+        schema-id: {type: integer}
+        identifier-field-ids: {$ref: "#/components/schemas/Integers"}
+    Struct:
+      type: object
+      required: [type, fields]
+      properties:
+        type: {const: struct}
+        fields:
+          type: array
+          items:
+            type: object
+            required: [id, name, type, required]
+            properties:
+              id: {type: integer}
+              name: {type: string}
+              type: {$ref: "#/components/schemas/Type"}
+              required: {type: boolean}
+              doc: {type: string}
+              initial-default: {description: What rows older than the column read as.}
+              write-default: {description: What a writer stores when it is given nothing.}
+    Type:
+      oneOf:
+        - {type: string, examples: [long, "decimal(9,2)", timestamptz_ns, variant, geometry]}
+        - $ref: "#/components/schemas/Struct"
+        - type: object
+          required: [type, element-id, element, element-required]
+          properties:
+            type: {const: list}
+            element-id: {type: integer}
+            element: {$ref: "#/components/schemas/Type"}
+            element-required: {type: boolean}
+        - type: object
+          required: [type, key-id, key, value-id, value, value-required]
+          properties:
+            type: {const: map}
+            key-id: {type: integer}
+            key: {$ref: "#/components/schemas/Type"}
+            value-id: {type: integer}
+            value: {$ref: "#/components/schemas/Type"}
+            value-required: {type: boolean}
+    Transformed:
+      type: object
+      required: [source-id, transform]
+      properties:
+        source-id: {type: integer}
+        transform: {type: string, examples: [identity, day, "bucket[16]", "truncate[4]"]}
+    PartitionSpec:
+      type: object
+      required: [fields]
+      properties:
+        spec-id: {type: integer}
+        fields:
+          type: array
+          items:
+            $ref: "#/components/schemas/Transformed"
+            required: [name]
+            properties: {name: {type: string}, field-id: {type: integer}}
+    SortOrder:
+      type: object
+      required: [order-id, fields]
+      properties:
+        order-id: {type: integer}
+        fields:
+          type: array
+          items:
+            $ref: "#/components/schemas/Transformed"
+            required: [direction, null-order]
+            properties:
+              direction: {enum: [asc, desc]}
+              null-order: {enum: [nulls-first, nulls-last]}
+    Operation: {enum: [append, delete, overwrite, replace]}
+    Snapshot:
+      type: object
+      description: One written in version 1 may lack `summary`, and name its `manifests` itself.
+      required: [snapshot-id, timestamp-ms]
+      anyOf: [{required: [manifest-list]}, {required: [manifests]}]
+      properties:
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        parent-snapshot-id: {$ref: "#/components/schemas/Long"}
+        sequence-number: {$ref: "#/components/schemas/Long"}
+        timestamp-ms: {$ref: "#/components/schemas/Long"}
+        manifest-list: {type: string}
+        manifests: {$ref: "#/components/schemas/Strings"}
+        summary:
+          $ref: "#/components/schemas/Properties"
+          properties: {operation: {$ref: "#/components/schemas/Operation"}}
+        schema-id: {type: integer}
+        first-row-id: {$ref: "#/components/schemas/Long"}
+        added-rows: {$ref: "#/components/schemas/Long"}
+        key-id: {type: string}
+    Ref:
+      type: object
+      required: [type, snapshot-id]
+      properties:
+        type: {enum: [branch, tag]}
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        max-ref-age-ms: {$ref: "#/components/schemas/Long"}
+        max-snapshot-age-ms: {$ref: "#/components/schemas/Long"}
+        min-snapshots-to-keep: {type: integer}
+    StatisticsFile:
+      type: object
+      required: [snapshot-id, statistics-path, file-size-in-bytes]
+      properties:
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        statistics-path: {type: string}
+        file-size-in-bytes: {$ref: "#/components/schemas/Long"}
+    TableStatistics:
+      $ref: "#/components/schemas/StatisticsFile"
+      required: [file-footer-size-in-bytes, blob-metadata]
+      properties:
+        file-footer-size-in-bytes: {$ref: "#/components/schemas/Long"}
+        blob-metadata:
+          type: array
+          items:
+            type: object
+            required: [type, snapshot-id, sequence-number, fields]
+            properties:
+              type: {type: string}
+              snapshot-id: {$ref: "#/components/schemas/Long"}
+              sequence-number: {$ref: "#/components/schemas/Long"}
+              fields: {$ref: "#/components/schemas/Integers"}
+              properties: {$ref: "#/components/schemas/Properties"}
+    EncryptionKey:
+      type: object
+      required: [key-id, encrypted-key-metadata]
+      properties:
+        key-id: {type: string}
+        encrypted-key-metadata: {type: string, contentEncoding: base64}
+        encrypted-by-id: {type: string}
+        properties: {$ref: "#/components/schemas/Properties"}
+
+    # Data files
+
+    Values:
+      type: array
+      description: Values in the JSON form of their types, with bytes in hexadecimal.
+      items: {type: [string, number, boolean, "null"]}
+      examples: [["2024-01-31", 7, AAPL]]
+    Counts:
+      type: object
+      description: Field ids, and a count for each.
+      properties:
+        keys: {$ref: "#/components/schemas/Integers"}
+        values: {$ref: "#/components/schemas/Longs"}
+    Bounds:
+      type: object
+      description: Field ids, and a value for each.
+      properties:
+        keys: {$ref: "#/components/schemas/Integers"}
+        values: {$ref: "#/components/schemas/Values"}
+    DataFile:
+      type: object
+      required: [file-path, file-format, record-count, file-size-in-bytes]
+      properties:
+        content: {const: data}
+        file-path: {type: string}
+        file-format: {enum: [parquet, orc, avro]}
+        spec-id: {type: integer, description: "By default, the table's default spec."}
+        partition:
+          description: One value for each field of the spec. Optional when it has none.
+          $ref: "#/components/schemas/Values"
+        record-count: {$ref: "#/components/schemas/Long"}
+        file-size-in-bytes: {$ref: "#/components/schemas/Long"}
+        column-sizes: {$ref: "#/components/schemas/Counts"}
+        value-counts: {$ref: "#/components/schemas/Counts"}
+        null-value-counts: {$ref: "#/components/schemas/Counts"}
+        nan-value-counts: {$ref: "#/components/schemas/Counts"}
+        lower-bounds: {$ref: "#/components/schemas/Bounds"}
+        upper-bounds: {$ref: "#/components/schemas/Bounds"}
+        split-offsets: {$ref: "#/components/schemas/Longs"}
+        sort-order-id: {type: integer}
+        first-row-id: {$ref: "#/components/schemas/Long"}
+        key-metadata: {type: string, description: Hexadecimal.}
+    PartitionTotals:
+      type: object
+      required:
+        [spec-id, partition, file-count, record-count, size-in-bytes, position-delete-file-count,
+         position-delete-record-count, equality-delete-file-count, equality-delete-record-count]
+      properties:
+        spec-id: {type: integer}
+        partition: {$ref: "#/components/schemas/Values"}
+        file-count: {$ref: "#/components/schemas/Long"}
+        record-count: {$ref: "#/components/schemas/Long", description: Before deletes apply.}
+        size-in-bytes: {$ref: "#/components/schemas/Long"}
+        position-delete-file-count: {$ref: "#/components/schemas/Long"}
+        position-delete-record-count: {$ref: "#/components/schemas/Long"}
+        equality-delete-file-count: {$ref: "#/components/schemas/Long"}
+        equality-delete-record-count: {$ref: "#/components/schemas/Long"}
+
+    # Views and functions, in the JSON of Iceberg's view and UDF specs
+
+    Representations:
+      type: array
+      description: At most one SQL text for each dialect.
+      items:
+        type: object
+        required: [type]
+        if: {properties: {type: {const: sql}}}
+        then: {required: [dialect, sql]}
+        properties: {type: {type: string}, dialect: {type: string}, sql: {type: string}}
+    ViewMetadata:
+      type: object
+      required:
+        [view-uuid, format-version, location, schemas, current-version-id, versions, version-log]
+      properties:
+        view-uuid: {type: string}
+        format-version: {const: 1}
+        location: {type: string}
+        schemas: {type: array, items: {$ref: "#/components/schemas/Schema"}}
+        current-version-id: {type: integer}
+        versions: {type: array, minItems: 1, items: {$ref: "#/components/schemas/ViewVersion"}}
+        version-log:
+          type: array
+          items:
+            type: object
+            required: [timestamp-ms, version-id]
+            properties:
+              timestamp-ms: {$ref: "#/components/schemas/Long"}
+              version-id: {type: integer}
+        properties: {$ref: "#/components/schemas/Properties"}
+    ViewVersion:
+      type: object
+      required: [version-id, timestamp-ms, schema-id, summary, representations, default-namespace]
+      properties:
+        version-id: {type: integer}
+        timestamp-ms: {$ref: "#/components/schemas/Long"}
+        schema-id: {$ref: "#/components/schemas/ChosenId"}
+        summary: {$ref: "#/components/schemas/Properties"}
+        representations: {$ref: "#/components/schemas/Representations"}
+        default-catalog: {type: string}
+        default-namespace: {$ref: "#/components/schemas/Strings"}
+    FunctionMetadata:
+      type: object
+      required: [function-uuid, format-version, definitions, definition-log]
+      properties:
+        function-uuid: {type: string, format: uuid}
+        format-version: {const: 1}
+        definitions: {type: array, items: {$ref: "#/components/schemas/Overload"}}
+        definition-log:
+          type: array
+          items:
+            type: object
+            required: [timestamp-ms, definition-versions]
+            properties:
+              timestamp-ms: {$ref: "#/components/schemas/Long"}
+              definition-versions:
+                type: array
+                items:
+                  type: object
+                  required: [definition-id, version-id]
+                  properties: {definition-id: {type: string}, version-id: {type: integer}}
+        location: {type: string}
+        properties: {$ref: "#/components/schemas/Properties"}
+        secure: {type: boolean, default: false}
+        doc: {type: string}
+    Overload:
+      type: object
+      required:
+        [definition-id, function-type, parameters, return-type, versions, current-version-id]
+      properties:
+        definition-id:
+          type: string
+          description: The parameters' types, joined by commas. No two overloads share one.
+          examples: ["int,list<string>"]
+        specific-name: {type: string}
+        function-type: {enum: [udf, udtf], description: A `udtf` returns a struct.}
+        parameters: {$ref: "#/components/schemas/FunctionFields"}
+        return-type: {$ref: "#/components/schemas/FunctionType"}
+        return-nullable: {type: boolean, default: true}
+        current-version-id: {type: integer}
+        versions:
+          type: array
+          items:
+            type: object
+            required: [version-id, timestamp-ms, representations]
+            properties:
+              version-id: {type: integer}
+              timestamp-ms: {$ref: "#/components/schemas/Long"}
+              representations: {$ref: "#/components/schemas/Representations"}
+              deterministic: {type: boolean, default: false}
+              on-null-input: {enum: [call, return-null], default: call}
+        doc: {type: string}
+    FunctionFields:
+      type: array
+      items:
+        type: object
+        required: [name, type]
+        properties:
+          name: {type: string}
+          type: {$ref: "#/components/schemas/FunctionType"}
+          doc: {type: string}
+    FunctionType:
+      description: A table's type without its ids.
+      oneOf:
+        - type: string
+        - type: object
+          required: [type, fields]
+          properties: {type: {const: struct}, fields: {$ref: "#/components/schemas/FunctionFields"}}
+        - type: object
+          required: [type, element]
+          properties: {type: {const: list}, element: {$ref: "#/components/schemas/FunctionType"}}
+        - type: object
+          required: [type, key, value]
+          properties:
+            type: {const: map}
+            key: {$ref: "#/components/schemas/FunctionType"}
+            value: {$ref: "#/components/schemas/FunctionType"}
