@@ -1,10 +1,13 @@
-# `make` builds build/growler and installs nothing.
+# `make` builds build/growler and installs nothing. docs/development.md describes the other targets.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 SANITIZE ?=
+JOBS ?= $(shell nproc)
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/growler
 
 PACKAGES := libmicrohttpd jansson libpq sqlite3 libcurl libcrypto libdeflate libzstd snappy expat uuid
+NEEDS := tests/support/needs.sh
 
 # What each folder of src/ may include besides base, with all that those use in turn.
 USES_storage := net
@@ -12,35 +15,135 @@ USES_manifest := iceberg avro parquet storage net
 USES_scan := manifest $(USES_manifest)
 USES_catalog := store scan $(USES_scan)
 USES_api := http catalog $(USES_catalog)
+USES_cli := api $(USES_api)
 
-ALL_CPPFLAGS = -D_GNU_SOURCE -Iinclude $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
-ALL_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Werror -Wshadow -Wvla -Wformat=2 \
+ALL_CPPFLAGS := -D_GNU_SOURCE -Iinclude $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null) $(CPPFLAGS)
+ALL_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Werror -Wshadow -Wvla -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes $(CFLAGS) \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm
+SETTINGS := $(subst ','\'',$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(LIBRARIES))
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
-.PHONY: all clean
+C_SOURCES := $(wildcard src/*/*.c tests/*/*.c tests/unit/*/*.c)
+C_FILES := $(C_SOURCES) $(wildcard include/growler/*/*.h src/*/*.h tests/*/*.h tests/unit/*/*.h)
+UNITS := $(patsubst tests/unit/%/,$(BUILD)/unit-%,$(sort $(dir $(wildcard tests/unit/*/*.c))))
+TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
+SCRIPTS = $(shell grep -rlIE '^.!/usr/bin/env bash' .ci tests)
+
+# Named by its requirements, so that checkouts which differ in them can share a cache.
+VENV := $(CACHE)/venv-$(firstword $(shell cksum < tests/requirements.txt))
+PYTHON := $(VENV)/bin/python
+TEST_ENVIRONMENT = GROWLER_BINARY=$(abspath $(BUILD)/growler) PYTHON=$(PYTHON) \
+	GROWLER_CACHE=$(CACHE) PATH="$$PATH:$(CACHE)/minio/bin"
+
+# Flags are read as make starts, so what follows an installation runs in a make of its own.
+REMAKE = $(MAKE) --no-print-directory -j$(JOBS)
+
+.PHONY: all run test test-unit test-api test-engines lint lint-tidy format clean FORCE
 .SECONDEXPANSION:
 .SECONDARY:
+.DELETE_ON_ERROR:
 
 all: $(BUILD)/growler
 
+# Building
+
 $(BUILD)/growler: $(call objects,src/*)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+	$(LINK)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(ALL_CPPFLAGS) $(TEST_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/tests/%.o: ALL_CPPFLAGS += -Itests/support
+$(BUILD)/obj/tests/%.o $(BUILD)/tidy/tests/%: TEST_CPPFLAGS := -Itests/support
+
+# The assembler embeds this file, unseen by the compiler's dependency lists.
+$(BUILD)/obj/src/api/openapi.o: openapi/growler.yaml
+
+# Rewritten only when the compiler or its flags change, which then rebuilds everything.
+$(BUILD)/settings: FORCE
+	@$(NEEDS) check build
+	@mkdir -p $(@D)
+	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' > $@
 
 # One test program for each folder of tests/unit, linked with that folder and what it uses.
-$(BUILD)/unit-%: $$(call objects,tests/unit/$$* tests/support $$(addprefix src/,$$(sort base $$* $$(USES_$$*))))
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(shell pkg-config --libs check)
+$(BUILD)/unit-%: $$(filter-out %/main.o,$$(call objects,tests/unit/$$* tests/support \
+		$$(addprefix src/,$$(sort base $$* $$(USES_$$*)))))
+	$(LINK) $(shell pkg-config --libs check)
+
+$(BUILD)/libgrowler.a: $(call objects,$(filter-out src/api src/cli,$(wildcard src/*)))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(TOOLS): $(BUILD)/%: $(BUILD)/obj/tests/tools/%.o $(BUILD)/libgrowler.a
+	$(LINK)
+
+run:
+	@$(NEEDS) install build
+	@+$(REMAKE) --silent all
+	$(BUILD)/growler serve $(ARGS)
 
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+# Testing
+
+$(VENV)/ready:
+	@echo "Installing the Python packages of tests/requirements.txt in $(VENV)"
+	python3 -m venv --clear $(VENV)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r tests/requirements.txt
+	@touch $@
+
+test:
+	@$(NEEDS) install build python test
+	@+$(REMAKE) --silent all $(UNITS) $(TOOLS) $(VENV)/ready
+	@+$(REMAKE) --output-sync test-unit
+	@+$(REMAKE) test-api
+
+test-unit: $(UNITS:$(BUILD)/%=run-%)
+
+run-unit-%: $(BUILD)/unit-% FORCE
+	$<
+
+test-api: all $(TOOLS) $(VENV)/ready
+	@$(NEEDS) minio $(CACHE)/minio
+	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/api -q -n $(JOBS) --dist worksteal $(ARGS)
+
+test-engines:
+	@$(NEEDS) install build python test
+	@$(NEEDS) minio $(CACHE)/minio
+	@+$(REMAKE) --silent all $(VENV)/ready
+	$(TEST_ENVIRONMENT) tests/engines/run $(ARGS)
+
+# Style
+
+lint:
+	@$(NEEDS) install build python lint
+	@+$(REMAKE) $(VENV)/ready --silent
+	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) tests/support/check_includes.py
+	$(VENV)/bin/ruff check --no-cache tests
+	$(VENV)/bin/ruff format --no-cache --check tests
+	shellcheck $(SCRIPTS)
+	@echo clang-tidy
+	@+$(REMAKE) --silent --keep-going lint-tidy
+
+lint-tidy: $(C_SOURCES:%.c=$(BUILD)/tidy/%)
+
+# The object file stands for the source and its headers.
+$(BUILD)/tidy/%: $(BUILD)/obj/%.o $(wildcard .clang-tidy tests/.clang-tidy)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $*.c -- -std=gnu11 $(ALL_CPPFLAGS) $(TEST_CPPFLAGS) > $@ 2>&1 \
+		|| { cat $@; exit 1; }
+
+format:
+	@$(NEEDS) install python lint
+	@+$(REMAKE) $(VENV)/ready --silent
+	@clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff check --no-cache --select I --fix tests
+	$(VENV)/bin/ruff format --no-cache tests
+
+-include $(C_SOURCES:%.c=$(BUILD)/obj/%.d)

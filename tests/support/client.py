@@ -7,14 +7,7 @@ import requests
 from pyiceberg.catalog.rest import RestCatalog
 
 from support import bodies
-
-try:
-    from support.openapi_check import check_reply
-except ModuleNotFoundError:
-
-    def check_reply(*_):
-        pass
-
+from support.openapi_check import check_reply
 
 SPEC = "/v1/default"
 OWN = "/api/v1/warehouses/default"

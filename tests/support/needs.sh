@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# What growler needs from the machine, in the groups build, python, test and lint.
+#
+#   needs.sh check GROUP...     fail, naming the packages, if anything is missing
+#   needs.sh install GROUP...   the same, but on Debian and Ubuntu install them
+#   needs.sh minio FOLDER       unless MinIO is on the PATH, try to install it in FOLDER/bin
+set -euo pipefail
+
+program() { command -v "$1"; }
+library() { pkg-config --exists "$1"; }
+c_compiler() { echo '#include <stdio.h>' | ${CC:-cc} -E -; }
+python_venv() { python3 -c 'import ensurepip'; }
+postgres_server() { program initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb'; }
+
+# Group, Debian package, and the command that succeeds when it is there, however it was installed.
+NEEDS='
+build   build-essential       c_compiler
+build   pkg-config            program pkg-config
+build   libmicrohttpd-dev     library libmicrohttpd
+build   libjansson-dev        library jansson
+build   libpq-dev             library libpq
+build   libsqlite3-dev        library sqlite3
+build   libcurl4-openssl-dev  library libcurl
+build   libssl-dev            library libcrypto
+build   libdeflate-dev        library libdeflate
+build   libzstd-dev           library libzstd
+build   libsnappy-dev         library snappy
+build   libexpat1-dev         library expat
+build   uuid-dev              library uuid
+python  python3-venv          python_venv
+test    check                 library check
+test    postgresql            postgres_server
+test    curl                  program curl
+test    jq                    program jq
+test    util-linux            program setpriv
+lint    check                 library check
+lint    clang-format          program clang-format
+lint    clang-tidy            program clang-tidy
+lint    shellcheck            program shellcheck
+'
+
+missing_packages() {
+    local group package probe
+    while read -r group package probe; do
+        if [[ -n $group && " $* " == *" $group "* ]] && ! $probe >/dev/null 2>&1; then
+            echo "$package"
+        fi
+    done <<<"$NEEDS" | xargs
+}
+
+check() {
+    local missing
+    missing=$(missing_packages "$@")
+    if [[ -n $missing ]]; then
+        echo "Missing, by their Debian package names: $missing" >&2
+        echo "On Debian and Ubuntu, 'make run' and 'make test' install what they need." >&2
+        echo "Elsewhere, install your system's packages of the same programs and libraries." >&2
+        exit 1
+    fi
+    if [[ " $* " == *" python "* ]] && ! python3 -c 'import sys; exit(sys.version_info < (3, 11))'; then
+        echo "The tests need python3 to be 3.11 or later, and it is $(python3 --version)." >&2
+        exit 1
+    fi
+}
+
+install() {
+    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    read -ra missing <<<"$(missing_packages "$@")"
+    if ((${#missing[@]})) && [[ -f /etc/debian_version ]]; then
+        ((EUID == 0)) || apt=(sudo "${apt[@]}")
+        echo "Installing with apt-get: ${missing[*]}"
+        if ! { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; }; then
+            echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
+    fi
+    check "$@"
+}
+
+# Failing is no error here: the tests say what they then skip, and in CI they fail.
+minio() {
+    if ! PATH=$PATH:$1/bin program minio >/dev/null && program micromamba >/dev/null; then
+        echo "Installing conda-forge's minio-server in $1"
+        micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+            minio-server=2025.01.20.14.49.07 || echo "MinIO could not be installed." >&2
+    fi
+}
+
+case ${1:-} in
+check | install | minio) "$@" ;;
+*)
+    echo "usage: needs.sh check|install GROUP... | minio FOLDER" >&2
+    exit 2
+    ;;
+esac
