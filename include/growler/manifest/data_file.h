@@ -37,8 +37,8 @@ typedef struct {
     file_format format;
     int32_t spec_id;
     int32_t sort_order_id;
-    const value
-        *partition; /* one for each field of the spec, of the type `table_load_spec` gives */
+    /* One for each field of the spec, of the type that `table_load_spec` gives. */
+    const value *partition;
     size_t partition_count;
     int64_t record_count;
     int64_t size_in_bytes;
@@ -58,6 +58,14 @@ typedef struct {
 /* A table with its schemas and specs parsed on first use. For one thread. */
 typedef struct table_layout table_layout;
 table_layout *table_layout_new(const table_metadata *table, arena *memory);
+
+/* As `table_load_spec`. The result lives as long as the layout. */
+MUST_CHECK bool table_layout_spec(table_layout *layout, int32_t id, const partition_spec **out,
+                                  error *err);
+
+/* The column in the current schema or else the newest that has it; NULL if none does. */
+MUST_CHECK bool table_layout_column(table_layout *layout, int32_t id, const field **out,
+                                    error *err);
 
 /* Parses and checks the REST spec's DataFile. Errors are ERROR_INVALID and give the path. */
 MUST_CHECK bool data_file_from_json(table_layout *layout, const json_cursor *at, arena *memory,
