@@ -1,0 +1,260 @@
+#include <strings.h>
+
+#include "describe_parts.h"
+
+/* Reserved columns that a rewrite carries over in a version 3 table. */
+enum {
+    ROW_ID_FIELD = 2147483540,
+    LAST_UPDATED_SEQUENCE_FIELD = 2147483539
+};
+
+/* A place in the table's schema, whose children a group of the file is matched against. */
+typedef struct {
+    const field *column; /* NULL at the top */
+    const data_type *type;
+    const mapped_field *mapping; /* NULL when matching by id */
+} place;
+
+static MUST_CHECK bool match_node(matched_file *file, const parquet_node *node, const place *at,
+                                  error *err);
+
+static const char *path_of(const matched_file *file, const parquet_node *node)
+{
+    return parquet_node_path(node, file->scratch);
+}
+
+/* One id anywhere makes Java's readers ignore the name mapping. */
+static bool has_field_ids(const parquet_node *group)
+{
+    for (size_t i = 0; i < group->child_count; i++)
+        if (group->children[i]->field_id != PARQUET_NO_FIELD_ID ||
+            has_field_ids(group->children[i]))
+            return true;
+    return false;
+}
+
+static const field *find_child(const matched_file *file, const place *parent, slice name)
+{
+    const char *path = parent->column ? text_format(file->scratch, "%s.%.*s", parent->column->path,
+                                                    SLICE_FORMAT(name))
+                                      : slice_text(file->scratch, name);
+    const field *found = schema_find_path(&file->target->columns, path);
+    return found && found->parent == parent->column ? found : NULL;
+}
+
+static MUST_CHECK bool refuse_extra_column(const matched_file *file, const parquet_node *node,
+                                           const place *parent, error *err)
+{
+    const char *name = slice_text(file->scratch, node->name);
+    const char *advice = "add it to the table's schema, or write the file without it";
+    if (text_starts_with(name, "__index_level_"))
+        advice = "it is pandas' index, which to_parquet(index=False) leaves out";
+    for (size_t i = 0; i < parent->type->field_count; i++)
+        if (strcasecmp(parent->type->fields[i].name, name) == 0)
+            advice = text_format(file->scratch, "names are case-sensitive, and the table has %s",
+                                 parent->type->fields[i].path);
+    return fail(err, ERROR_INVALID, "column %s is not in the table; %s", path_of(file, node),
+                advice);
+}
+
+/* Whether some schema of the table gave the field this name. */
+static bool was_named(const matched_file *file, int32_t id, slice name)
+{
+    const table_metadata *table = file->target->table;
+    for (size_t i = 0; i < table->schemas.count; i++) {
+        SCOPED_ARENA(scratch);
+        schema earlier;
+        error ignored;
+        if (!table_load_schema(table, (int32_t)table->schemas.items[i].id, scratch, &earlier,
+                               &ignored))
+            continue;
+        const field *column = schema_find(&earlier, id);
+        if (column && slice_equal(slice_of(column->name), name))
+            return true;
+    }
+    return false;
+}
+
+/* An id decides, unless the name is another column's and no rename explains that. */
+static MUST_CHECK bool resolve_by_id(const matched_file *file, const parquet_node *node, slice name,
+                                     const place *parent, const field **out, error *err)
+{
+    if (node->field_id == PARQUET_NO_FIELD_ID)
+        return fail(err, ERROR_INVALID,
+                    "column %s has no field id, but others have; give ids to all columns or none",
+                    path_of(file, node));
+    const field *by_id = schema_find(&file->target->columns, node->field_id);
+    bool is_sibling = by_id && by_id->parent == parent->column;
+    *out = by_id;
+    if (is_sibling && slice_equal(slice_of(by_id->name), name))
+        return true;
+
+    const field *by_name = find_child(file, parent, name);
+    if (is_sibling && (!by_name || was_named(file, by_id->id, name)))
+        return true;
+    if (by_name)
+        return fail(err, ERROR_INVALID,
+                    "column %s has field id %d in the file, but %d in the table; write the file "
+                    "with the table's ids, or with none",
+                    by_name->path, node->field_id, by_name->id);
+    if (by_id)
+        return fail(err, ERROR_INVALID, "column %s has field id %d, which in the table is %s",
+                    path_of(file, node), node->field_id, by_id->path);
+    return refuse_extra_column(file, node, parent, err);
+}
+
+static MUST_CHECK bool resolve_by_name(const matched_file *file, const parquet_node *node,
+                                       slice name, const place *parent, place *out, error *err)
+{
+    out->mapping = mapped_field_find(parent->mapping, name);
+    out->column = out->mapping ? schema_find(&file->target->columns, out->mapping->field_id) : NULL;
+    if (out->column && slice_equal(slice_of(out->column->name), name))
+        return true;
+    const field *namesake = find_child(file, parent, name);
+    if (namesake)
+        return fail(err, ERROR_INVALID,
+                    "column %s is field %d of the table, but " NAME_MAPPING_PROPERTY
+                    " gives its name to another field; correct that property, or write the file "
+                    "with field ids",
+                    namesake->path, namesake->id);
+    return out->column || refuse_extra_column(file, node, parent, err);
+}
+
+static MUST_CHECK bool check_required(const matched_file *file, const parquet_node *node,
+                                      const field *column, error *err)
+{
+    parquet_nulls nulls = column->required ? parquet_node_nulls(file->footer, node) : 0;
+    if (nulls == PARQUET_SOME_NULLS)
+        return fail(err, ERROR_INVALID, "column %s is required, but the file has nulls in it",
+                    column->path);
+    if (nulls == PARQUET_NULLS_UNKNOWN)
+        return fail(err, ERROR_INVALID,
+                    "column %s is required, but it is optional in the file, whose statistics do "
+                    "not rule out nulls; write it as required",
+                    column->path);
+    return true;
+}
+
+/* `name` is the node's own in a struct, and "element", "key" or "value" elsewhere. */
+static MUST_CHECK bool match_child(matched_file *file, const parquet_node *node, slice name,
+                                   const place *parent, error *err)
+{
+    place child = {0};
+    if (file->by_name)
+        TRY(resolve_by_name(file, node, name, parent, &child, err));
+    else
+        TRY(resolve_by_id(file, node, name, parent, &child.column, err));
+    child.type = &child.column->type;
+
+    const parquet_node *rival = map_put_id(&file->nodes, child.column->id, node);
+    if (rival)
+        return fail(err, ERROR_INVALID, "columns %s and %s are both the table's column %s",
+                    path_of(file, rival), path_of(file, node), child.column->path);
+    TRY(match_node(file, node, &child, err));
+    return check_required(file, node, child.column, err);
+}
+
+static bool is_row_lineage(const matched_file *file, const parquet_node *node)
+{
+    return file->target->table->format_version >= 3 && !node->parent->parent &&
+           (node->field_id == ROW_ID_FIELD || node->field_id == LAST_UPDATED_SEQUENCE_FIELD) &&
+           node->physical == PARQUET_INT64;
+}
+
+static MUST_CHECK bool refuse_layout(const matched_file *file, const parquet_node *node,
+                                     const char *standard, error *err)
+{
+    return fail(err, ERROR_INVALID,
+                "column %s has a layout that Iceberg readers cannot read; write it as a standard "
+                "%s of three levels",
+                path_of(file, node), standard);
+}
+
+static MUST_CHECK bool match_struct(matched_file *file, const parquet_node *group, const place *at,
+                                    error *err)
+{
+    for (size_t i = 0; i < group->child_count; i++) {
+        const parquet_node *child = group->children[i];
+        if (child->repetition == PARQUET_REPEATED)
+            return refuse_layout(file, child, "LIST", err);
+        if (!is_row_lineage(file, child))
+            TRY(match_child(file, child, child->name, at, err));
+    }
+    for (size_t i = 0; i < at->type->field_count; i++) {
+        const field *column = &at->type->fields[i];
+        if (column->required && !column->initial_default && !map_get_id(&file->nodes, column->id))
+            return fail(err, ERROR_INVALID, "column %s is required, but the file does not have it",
+                        column->path);
+    }
+    return true;
+}
+
+/* The repeated node below a list or a map, or NULL. */
+static const parquet_node *repeated_child(const parquet_node *group)
+{
+    bool has_one = group->child_count == 1 && group->children[0]->repetition == PARQUET_REPEATED;
+    return has_one ? group->children[0] : NULL;
+}
+
+/* The format's rules for old lists, in which the repeated node is the element itself. */
+static bool is_own_element(const matched_file *file, const parquet_node *repeated)
+{
+    const char *tuple =
+        text_format(file->scratch, "%.*s_tuple", SLICE_FORMAT(repeated->parent->name));
+    return repeated->child_count != 1 || slice_equal(repeated->name, SLICE("array")) ||
+           slice_equal(repeated->name, slice_of(tuple));
+}
+
+static MUST_CHECK bool match_list(matched_file *file, const parquet_node *list, const place *at,
+                                  error *err)
+{
+    const parquet_node *repeated = repeated_child(list);
+    if (repeated && is_own_element(file, repeated))
+        return match_child(file, repeated, SLICE("element"), at, err);
+    /* Java's readers lack the format's rule for a repeated node that holds only another. */
+    if (!repeated || repeated_child(repeated))
+        return refuse_layout(file, list, "LIST", err);
+    return match_child(file, repeated->children[0], SLICE("element"), at, err);
+}
+
+static MUST_CHECK bool match_map(matched_file *file, const parquet_node *group, const place *at,
+                                 error *err)
+{
+    const parquet_node *pair = repeated_child(group);
+    if (!pair || pair->child_count != 2 || group->repetition == PARQUET_REPEATED ||
+        pair->children[0]->repetition == PARQUET_REPEATED ||
+        pair->children[1]->repetition == PARQUET_REPEATED)
+        return refuse_layout(file, group, "MAP", err);
+    TRY(match_child(file, pair->children[0], SLICE("key"), at, err));
+    return match_child(file, pair->children[1], SLICE("value"), at, err);
+}
+
+static bool match_node(matched_file *file, const parquet_node *node, const place *at, error *err)
+{
+    parquet_logical_kind logical = node->logical.kind;
+    if (node->physical == PARQUET_GROUP) {
+        if (at->type->kind == TYPE_STRUCT && logical == LOGICAL_NONE)
+            return match_struct(file, node, at, err);
+        if (at->type->kind == TYPE_LIST && logical == LOGICAL_LIST)
+            return match_list(file, node, at, err);
+        if (at->type->kind == TYPE_MAP && logical == LOGICAL_MAP)
+            return match_map(file, node, at, err);
+    }
+    return describe_check_type(node, at->column, file->scratch, err);
+}
+
+bool describe_match_columns(const destination *target, const parquet_footer *footer, arena *scratch,
+                            matched_file *out, error *err)
+{
+    *out = (matched_file){
+        .target = target,
+        .footer = footer,
+        .nodes = map_new(scratch),
+        .by_name = !has_field_ids(footer->root),
+        .scratch = scratch,
+    };
+    if (out->by_name && !target->mapping)
+        return fail(err, ERROR_INVALID, "it has no field ids. %s", target->mapping_error.message);
+    place top = {.type = &target->columns.root, .mapping = out->by_name ? target->mapping : NULL};
+    return match_struct(out, footer->root, &top, err);
+}

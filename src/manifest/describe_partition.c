@@ -1,0 +1,158 @@
+#include "describe_parts.h"
+#include "growler/base/encoding.h"
+
+enum {
+    LONGEST_SHOWN_VALUE = 64
+};
+
+/* One field of the spec, and the column that decides it. */
+typedef struct {
+    const matched_file *file;
+    const partition_field *part;
+    const field *source;
+} partition_question;
+
+static MUST_CHECK bool refuse_unproved(const partition_question *question, const char *reason,
+                                       error *err)
+{
+    return fail(err, ERROR_INVALID, "its partition %s = %s(%s) cannot be proved: %s",
+                question->part->name, question->part->function.name, question->source->path,
+                reason);
+}
+
+static const char *show(const partition_question *question, const value *item)
+{
+    const data_type *type = &question->source->type;
+    value shown = *item;
+    if (type->kind == TYPE_STRING)
+        shown.bytes = utf8_prefix(shown.bytes, LONGEST_SHOWN_VALUE);
+    else if (value_holder_of(type) == HELD_AS_BYTES && shown.bytes.size > LONGEST_SHOWN_VALUE)
+        shown.bytes.size = LONGEST_SHOWN_VALUE;
+    buffer text = buffer_new(question->file->scratch);
+    value_write_json(&text, NULL, type, &shown);
+    return text.data;
+}
+
+static MUST_CHECK bool refuse_span(const partition_question *question, const char *cause,
+                                   error *err)
+{
+    return fail(err, ERROR_INVALID,
+                "it spans more than one partition of %s = %s(%s): %s; write a file for each",
+                question->part->name, question->part->function.name, question->source->path, cause);
+}
+
+static value apply(const partition_question *question, const value *input)
+{
+    return transform_apply(&question->part->function, &question->source->type, input);
+}
+
+/* Loose bounds serve as well as exact ones: what holds for the range holds for the rows in it. */
+static MUST_CHECK bool from_bounds(const partition_question *question, const parquet_column *leaf,
+                                   value *out, error *err)
+{
+    const data_type *type = &question->source->type;
+    const transform *function = &question->part->function;
+    value lower = describe_bound(leaf->node, type, leaf->lower);
+    value upper = describe_bound(leaf->node, type, leaf->upper);
+    *out = apply(question, &lower);
+    value last = apply(question, &upper);
+
+    bool ends_agree = value_compare(question->part->type, out, &last) == 0;
+    bool is_monotonic = function->kind != TRANSFORM_BUCKET || function->width == 1;
+    if (ends_agree && (is_monotonic || value_compare(type, &lower, &upper) == 0))
+        return true;
+
+    if (leaf->bounds_are_loose)
+        return refuse_unproved(question, "the file's writer shortened the column's statistics",
+                               err);
+    if (type_is_floating(type) && lower.real == upper.real)
+        return refuse_unproved(question, "statistics do not tell 0.0 from -0.0", err);
+    const char *range = text_format(question->file->scratch, "the values run from %s to %s",
+                                    show(question, &lower), show(question, &upper));
+    if (!ends_agree)
+        return refuse_span(question, range, err);
+    return refuse_unproved(
+        question,
+        text_format(question->file->scratch,
+                    "%s, and those between may hash to other buckets; add the file as a DataFile",
+                    range),
+        err);
+}
+
+static MUST_CHECK bool from_statistics(const partition_question *question,
+                                       const parquet_column *leaf, value *out, error *err)
+{
+    if (leaf->nulls == leaf->values)
+        return true;
+    if (leaf->nulls > 0)
+        return refuse_span(question, "the column has both nulls and values", err);
+    if (leaf->nulls == PARQUET_UNKNOWN_COUNT)
+        return refuse_unproved(question, "the file has no usable count of the column's nulls", err);
+    if (leaf->nans != 0)
+        return refuse_unproved(question, "the column may hold NaN, which statistics leave out",
+                               err);
+    if (!leaf->has_bounds)
+        return refuse_unproved(question, "the file has no usable minimum and maximum of the column",
+                               err);
+    return from_bounds(question, leaf, out, err);
+}
+
+/* A column that the file lacks reads as its initial default, or as null. */
+static MUST_CHECK bool from_absence(const partition_question *question, const char *path,
+                                    value *out, error *err)
+{
+    const field *source = question->source;
+    arena *scratch = question->file->scratch;
+    if (path && strstr(path, text_format(scratch, "/%s=", source->name)))
+        return refuse_unproved(question,
+                               "the column is in the file's path but not in the file; add the "
+                               "file as a DataFile",
+                               err);
+    for (const field *level = source; source->parent && level; level = level->parent)
+        if (level->initial_default)
+            return refuse_unproved(question, "the file lacks the column, which has a default", err);
+    if (!source->initial_default)
+        return true;
+
+    json_cursor at = {.value = (json_t *)source->initial_default};
+    value initial;
+    TRY(value_from_json(&source->type, &at, scratch, &initial, err));
+    if (!initial.is_null)
+        *out = apply(question, &initial);
+    return true;
+}
+
+static MUST_CHECK bool derive(const matched_file *file, const partition_field *part,
+                              const char *path, value *out, error *err)
+{
+    *out = VALUE_NULL;
+    const field *source = schema_find(&file->target->columns, part->source_id);
+    if (!source || part->function.kind == TRANSFORM_VOID || file->footer->row_count == 0)
+        return true;
+
+    partition_question question = {file, part, source};
+    const parquet_node *node = map_get_id(&file->nodes, source->id);
+    if (part->function.kind == TRANSFORM_UNKNOWN ||
+        !transform_accepts(&part->function, &source->type) ||
+        (node && (node->physical == PARQUET_GROUP || node->in_repeated)))
+        return refuse_unproved(&question, "the transform is not supported for this column", err);
+    if (!node)
+        return from_absence(&question, path, out, err);
+    return from_statistics(&question, &file->footer->columns[node->first_column], out, err);
+}
+
+bool describe_partition(const matched_file *file, arena *memory, data_file *out, error *err)
+{
+    const partition_spec *spec = &file->target->spec;
+    value *tuple = ARENA_ARRAY(memory, value, spec->fields.count);
+    for (size_t i = 0; i < spec->fields.count; i++) {
+        const partition_field *part = &spec->fields.items[i];
+        TRY(derive(file, part, out->path, &tuple[i], err));
+        if (!tuple[i].is_null && value_holder_of(part->type) == HELD_AS_BYTES)
+            tuple[i].bytes = slice_copy(memory, tuple[i].bytes);
+    }
+    out->spec_id = spec->id;
+    out->partition = tuple;
+    out->partition_count = spec->fields.count;
+    return true;
+}
