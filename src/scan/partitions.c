@@ -1,0 +1,221 @@
+#include <stdlib.h>
+
+#include "growler/base/hash.h"
+#include "growler/base/json_writer.h"
+#include "growler/manifest/manifest.h"
+#include "growler/scan/listing.h"
+
+enum {
+    CONTENT_KINDS = CONTENT_EQUALITY_DELETES + 1
+};
+
+typedef struct {
+    int32_t spec_id;
+    const value *tuple;
+    int64_t files[CONTENT_KINDS];
+    int64_t records[CONTENT_KINDS];
+    int64_t data_size;
+} partition_totals;
+
+/* In the listing's order. One pass makes it, and the cache keeps it for the later pages. */
+typedef ARRAY_OF(partition_totals *) totals_list;
+
+typedef struct {
+    const listing_page *page;
+    manifest_list manifests; /* those that may have live files */
+    map specs;               /* of those manifests, by id */
+} snapshot_contents;
+
+typedef struct {
+    arena *memory; /* of the result */
+    totals_list *all;
+    map by_key;
+    buffer key;
+} tally;
+
+static void append_sized(buffer *key, slice bytes)
+{
+    buffer_append(key, (slice){(const char *)&bytes.size, sizeof bytes.size});
+    buffer_append(key, bytes);
+}
+
+/* Equal exactly for tuples that compare equal, so every NaN is the same. */
+static void write_key(buffer *key, const partition_spec *spec, const value *tuple, arena *scratch)
+{
+    buffer_truncate(key, 0);
+    buffer_append(key, (slice){(const char *)&spec->id, sizeof spec->id});
+    for (size_t i = 0; i < spec->fields.count; i++) {
+        const data_type *type = spec->fields.items[i].type;
+        bool is_nan = !tuple[i].is_null && value_is_nan(type, &tuple[i]);
+        buffer_byte(key, (char)(tuple[i].is_null | is_nan << 1));
+        if (!tuple[i].is_null && !is_nan)
+            append_sized(key, value_to_bytes(type, &tuple[i], scratch));
+    }
+}
+
+static partition_totals *totals_of(tally *sums, const partition_spec *spec, const value *tuple,
+                                   arena *scratch)
+{
+    write_key(&sums->key, spec, tuple, scratch);
+    partition_totals *totals = map_get(&sums->by_key, buffer_slice(&sums->key));
+    if (totals)
+        return totals;
+
+    value *kept = arena_copy(sums->memory, tuple, spec->fields.count, sizeof *tuple);
+    for (size_t i = 0; i < spec->fields.count; i++)
+        if (!kept[i].is_null && value_holder_of(spec->fields.items[i].type) == HELD_AS_BYTES)
+            kept[i].bytes = slice_copy(sums->memory, kept[i].bytes);
+    totals = ARENA_NEW(sums->memory, partition_totals);
+    *totals = (partition_totals){.spec_id = spec->id, .tuple = kept};
+    ARRAY_PUSH(sums->memory, *sums->all, totals);
+    map_put(&sums->by_key, slice_copy(sums->by_key.memory, buffer_slice(&sums->key)), totals);
+    return totals;
+}
+
+/* Counts are the writer's word: an unknown one adds nothing, and a sum stops at the maximum. */
+static void accumulate(int64_t *total, int64_t amount)
+{
+    if (amount > 0 && __builtin_add_overflow(*total, amount, total))
+        *total = INT64_MAX;
+}
+
+static bool count_manifest(void *context, size_t index, const manifest *source, arena *scratch,
+                           bool *stop, error *err)
+{
+    (void)index;
+    *stop = false;
+    for (size_t i = 0; i < source->count; i++) {
+        if (manifest_status_at(source, i) == ENTRY_DELETED)
+            continue;
+        manifest_entry entry;
+        TRY(manifest_entry_at(source, i, ENTRY_BRIEF, scratch, &entry, err));
+        const data_file *file = &entry.file;
+        partition_totals *totals = totals_of(context, source->spec, file->partition, scratch);
+        totals->files[file->content]++;
+        accumulate(&totals->records[file->content], file->record_count);
+        if (file->content == CONTENT_DATA)
+            accumulate(&totals->data_size, file->size_in_bytes);
+    }
+    return true;
+}
+
+/* Nulls come first. */
+static int compare_totals(const void *left, const void *right, void *specs)
+{
+    const partition_totals *first = *(partition_totals *const *)left;
+    const partition_totals *second = *(partition_totals *const *)right;
+    if (first->spec_id != second->spec_id)
+        return first->spec_id < second->spec_id ? -1 : 1;
+    const partition_spec *spec = map_get_id(specs, first->spec_id);
+    for (size_t i = 0; i < spec->fields.count; i++) {
+        const value *one = &first->tuple[i];
+        const value *other = &second->tuple[i];
+        int order = one->is_null || other->is_null
+                        ? other->is_null - one->is_null
+                        : value_compare(spec->fields.items[i].type, one, other);
+        if (order)
+            return order;
+    }
+    return 0;
+}
+
+static bool load_totals(void *context, arena *memory, const void **item, error *err)
+{
+    SCOPED_ARENA(scratch);
+    snapshot_contents *contents = context;
+    tally sums = {memory, ARENA_NEW(memory, totals_list), map_new(scratch), buffer_new(scratch)};
+    table_layout *layout = table_layout_new(contents->page->table, scratch);
+    TRY(manifest_walk(contents->page->io, layout, contents->manifests, count_manifest, &sums, err));
+    if (sums.all->count)
+        qsort_r((void *)sums.all->items, sums.all->count, sizeof(partition_totals *),
+                compare_totals, &contents->specs);
+    *item = sums.all;
+    return true;
+}
+
+static MUST_CHECK bool note_spec(snapshot_contents *contents, const manifest_file *file,
+                                 buffer *identity, error *err)
+{
+    if (map_get_id(&contents->specs, file->spec_id))
+        return true;
+    arena *memory = contents->specs.memory;
+    partition_spec *spec = ARENA_NEW(memory, partition_spec);
+    if (!table_load_spec(contents->page->table, file->spec_id, memory, spec, err))
+        return fail_within(err, ERROR_CORRUPT, "Cannot read the manifest %s", file->path);
+    map_put_id(&contents->specs, file->spec_id, spec);
+    for (size_t i = 0; i < spec->fields.count; i++) {
+        const partition_field *part = &spec->fields.items[i];
+        buffer_printf(identity, " %d:", part->field_id);
+        append_sized(identity, slice_of(part->type->name));
+    }
+    return true;
+}
+
+/* `key` stands for everything that the totals depend on. Locations are checked before its use. */
+static MUST_CHECK bool find_contents(const listing_page *page, arena *memory,
+                                     snapshot_contents *out, slice *key, error *err)
+{
+    const manifest_io *io = page->io;
+    manifest_list list;
+    TRY(manifest_list_load(io, page->target, memory, &list, err));
+    manifest_file *live = ARENA_ARRAY(memory, manifest_file, list.count);
+    *out = (snapshot_contents){page, {live, 0}, map_new(memory)};
+
+    buffer identity = buffer_new(memory);
+    append_sized(&identity, slice_of(io->warehouse));
+    for (size_t i = 0; i < list.count; i++) {
+        const manifest_file *file = &list.items[i];
+        if (!manifest_may_have_live_files(file))
+            continue;
+        location place;
+        if (!location_parse(file->path, memory, &place, err))
+            return fail_within(err, ERROR_CORRUPT, "Cannot read the manifest %s", file->path);
+        TRY(io->may_read(io->context, &place, err));
+        append_sized(&identity, slice_of(place.key));
+        buffer_printf(&identity, "%" PRId64 " %d", file->length, file->spec_id);
+        TRY(note_spec(out, file, &identity, err));
+        live[out->manifests.count++] = *file;
+    }
+    *key = slice_of(
+        text_format(memory, "partitions %s", hash_sha256_hex(memory, buffer_slice(&identity))));
+    return true;
+}
+
+static void write_totals(buffer *out, const partition_spec *spec, const partition_totals *totals)
+{
+    json_open_object(out, NULL);
+    json_write_integer(out, "spec-id", totals->spec_id);
+    json_open_array(out, "partition");
+    for (size_t i = 0; i < spec->fields.count; i++)
+        value_write_json(out, NULL, spec->fields.items[i].type, &totals->tuple[i]);
+    json_close_array(out);
+    json_write_integer(out, "file-count", totals->files[CONTENT_DATA]);
+    json_write_integer(out, "record-count", totals->records[CONTENT_DATA]);
+    json_write_integer(out, "size-in-bytes", totals->data_size);
+    json_write_integer(out, "position-delete-file-count", totals->files[CONTENT_POSITION_DELETES]);
+    json_write_integer(out, "position-delete-record-count",
+                       totals->records[CONTENT_POSITION_DELETES]);
+    json_write_integer(out, "equality-delete-file-count", totals->files[CONTENT_EQUALITY_DELETES]);
+    json_write_integer(out, "equality-delete-record-count",
+                       totals->records[CONTENT_EQUALITY_DELETES]);
+    json_close_object(out);
+}
+
+bool listing_write_partitions(const listing_page *page, buffer *out, uint64_t *next, error *err)
+{
+    SCOPED_ARENA(scratch);
+    snapshot_contents contents;
+    slice key;
+    const void *cached;
+    TRY(find_contents(page, scratch, &contents, &key, err));
+    TRY(cache_fetch(page->io->decoded, key, load_totals, &contents, scratch, &cached, err));
+
+    const totals_list *all = cached;
+    uint64_t position = page->start;
+    for (size_t room = page->limit; room > 0 && position < all->count; room--, position++) {
+        const partition_totals *totals = all->items[position];
+        write_totals(out, map_get_id(&contents.specs, totals->spec_id), totals);
+    }
+    *next = position < all->count ? position : 0;
+    return true;
+}
