@@ -63,7 +63,7 @@ void arena_charge(arena *memory, size_t bytes);
 
 /* Declares `item`, a pointer to each element in turn. */
 #define ARRAY_EACH(item, array)                                                                    \
-    for (__typeof__((array).items) item = (array).items;                                           \
+    for (__typeof__(&*(array).items) item = (array).items;                                         \
          item && item < (array).items + (array).count; item++)
 
 void *arena_make_room(arena *memory, void *items, size_t count, size_t *capacity, size_t size)

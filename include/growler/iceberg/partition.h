@@ -38,6 +38,4 @@ MUST_CHECK bool partition_spec_check(const partition_spec *spec, const schema *c
 MUST_CHECK bool partition_spec_check_names(const partition_spec *spec, const schema *columns,
                                            error *err);
 
-/* The same sources, transforms and names, in order. Field ids may differ. */
-bool partition_spec_equivalent(const partition_spec *left, const partition_spec *right);
 int32_t partition_spec_last_field_id(const partition_spec *spec);

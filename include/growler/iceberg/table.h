@@ -60,8 +60,8 @@ MUST_CHECK bool table_parse(const json_cursor *root, arena *memory, table_metada
  * Writes the metadata as the last member of the object that is open in `out`, closes that object,
  * and gives a copy that depends on nothing but the buffer and its arena.
  */
-MUST_CHECK bool table_seal(const table_metadata *table, const char *key, buffer *out, slice *json,
-                           table_metadata *sealed, error *err);
+void table_seal(const table_metadata *table, const char *key, buffer *out, slice *json,
+                table_metadata *sealed);
 
 /* A view of the table that has only the snapshots which refs name. */
 table_metadata table_only_ref_snapshots(const table_metadata *table, arena *memory);
@@ -74,6 +74,22 @@ bool table_find_ref(const table_metadata *table, const char *name, snapshot_ref 
 
 /* The snapshot that was current at that time, by the snapshot log, or NULL. */
 const snapshot *table_snapshot_as_of(const table_metadata *table, int64_t timestamp_ms);
+
+/* Whether the ref points at that snapshot, or is absent for NO_SNAPSHOT. If not, ERROR_CONFLICT. */
+MUST_CHECK bool table_check_ref(const table_metadata *table, const char *name, int64_t expected_id,
+                                error *err);
+
+/* A walk from a snapshot through its parents, which ends even if they form a cycle. */
+typedef struct {
+    const table_metadata *table;
+    int64_t next_id;
+    size_t position;
+    size_t steps;
+    map by_id;
+} ancestry;
+
+ancestry table_ancestry(const table_metadata *table, int64_t head_id, arena *memory);
+const snapshot *ancestry_next(ancestry *walk); /* NULL at the end */
 
 /* Whether `ancestor_id` is the snapshot `head_id`, or is reached from it through parents. */
 bool table_is_ancestor(const table_metadata *table, int64_t ancestor_id, int64_t head_id);

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "growler/iceberg/table.h"
+
+/*
+ * A working copy of a table, which takes the changes of one request. The base is never touched, so
+ * a request that fails leaves no trace. The result shares parts with the base and the arena; a base
+ * that is itself such a result may have only one successor in use.
+ */
+typedef struct table_builder table_builder;
+
+table_builder *table_builder_from(const table_metadata *base, int64_t now_ms, arena *memory);
+table_builder *table_builder_empty(int32_t format_version, const char *uuid, int64_t now_ms,
+                                   arena *memory);
+
+/* A stale sequence number or first row id is ERROR_CONFLICT. */
+MUST_CHECK bool table_builder_add_snapshot(table_builder *builder, const json_cursor *json,
+                                           error *err);
+
+/* Points a branch at a snapshot, keeping its retention settings. */
+MUST_CHECK bool table_builder_move_branch(table_builder *builder, const char *name,
+                                          int64_t snapshot_id, error *err);
+
+MUST_CHECK bool table_builder_set_properties(table_builder *builder, const json_t *updates,
+                                             error *err);
+
+/* Validates the whole. Without a change, `out` is the base. */
+MUST_CHECK bool table_builder_finish(table_builder *builder, table_metadata *out, bool *changed,
+                                     error *err);
+
+/*
+ * Logs the file that a new version replaces. `expired` gets the entries that leave the log, as
+ * `write.metadata.previous-versions-max` says.
+ */
+void table_log_previous_file(table_metadata *table, const char *file, int64_t timestamp_ms,
+                             arena *memory, log_entries *expired);
+
+/* A new table's metadata, from the REST spec's CreateTableRequest. Ids are assigned afresh. */
+MUST_CHECK bool table_create(const json_cursor *request, const char *uuid, const char *location,
+                             int64_t now_ms, arena *memory, table_metadata *out, error *err);

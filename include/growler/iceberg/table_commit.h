@@ -1,0 +1,41 @@
+#pragma once
+
+#include "growler/iceberg/table.h"
+
+typedef struct {
+    const struct requirement_kind *kind;
+    const char *text; /* a UUID or the name of a ref */
+    int64_t number;   /* an id */
+} table_requirement;
+
+/* The REST spec's CommitTableRequest. It points into the request's document and cursors. */
+typedef struct {
+    ARRAY_OF(table_requirement) requirements;
+    json_cursor updates;
+    bool creates;              /* it has `assert-create` */
+    int64_t added_snapshot_id; /* the last one that it adds, or NO_SNAPSHOT */
+} table_commit;
+
+/* Reads the requirements and the names of the updates. An unknown one of either is an error. */
+MUST_CHECK bool table_commit_parse(const json_cursor *request, arena *memory, table_commit *out,
+                                   error *err);
+
+/* A requirement that does not hold is ERROR_CONFLICT. Those about `ignored_ref` are passed over. */
+MUST_CHECK bool table_commit_check(const table_commit *commit, const table_metadata *table,
+                                   const char *ignored_ref, error *err);
+
+/* Applies the updates, as a `table_builder` does. */
+MUST_CHECK bool table_commit_apply(const table_commit *commit, const table_metadata *base,
+                                   int64_t now_ms, arena *memory, table_metadata *out,
+                                   bool *changed, error *err);
+
+/* Applies the updates to nothing. `location` is NULL in the result unless they set it. */
+MUST_CHECK bool table_commit_create(const table_commit *commit, const char *uuid, int64_t now_ms,
+                                    arena *memory, table_metadata *out, error *err);
+
+/*
+ * Whether the commit does nothing but put one `append` snapshot on a branch whose head it asserts.
+ * What the snapshot really holds is for its manifests to show.
+ */
+bool table_commit_is_append(const table_commit *commit, arena *memory, snapshot *append,
+                            const char **branch);
