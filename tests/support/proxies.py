@@ -24,8 +24,14 @@ class Rule:
     pattern: str
     action: str | int
     times: int | None
+    after: "Rule | None"
     hits: int = 0
     released: threading.Event = field(default_factory=threading.Event)
+
+    def applies_to(self, line):
+        ended = self.hits == self.times or self.released.is_set()
+        begun = self.after is None or self.after.hits
+        return begun and not ended and re.search(self.pattern, line, re.DOTALL)
 
     def release(self):
         """Lets held traffic go on, and ends the rule."""
@@ -56,15 +62,17 @@ class _Proxy(socketserver.ThreadingTCPServer):
         self.go_down()
         self.server_close()
 
-    def on(self, pattern, action, times=1):
+    def on(self, pattern, action, times=1, after=None):
         """Applies `action` to the next `times` matches of a regular expression (None: to all).
 
         "hold" delays until `Rule.release`. "cut-before" breaks the connection in place of
         forwarding. "cut-after" forwards, and breaks it in place of the answer. For S3, a number
         is a status to answer with. For PostgreSQL, "cut-and-hold" breaks the client's side
         and delivers the statement only on `Rule.release`.
+
+        With `after`, the rule begins once that other rule has been applied.
         """
-        rule = Rule(pattern, action, times)
+        rule = Rule(pattern, action, times, after)
         with self._lock:
             self._rules.append(rule)
         return rule
@@ -94,8 +102,7 @@ class _Proxy(socketserver.ThreadingTCPServer):
         """Records `line`, and returns the rule that applies to it, after any hold."""
         with self._lock:
             self._seen.append(line)
-            live = (r for r in self._rules if r.hits != r.times and not r.released.is_set())
-            rule = next((r for r in live if re.search(r.pattern, line, re.DOTALL)), None)
+            rule = next((rule for rule in self._rules if rule.applies_to(line)), None)
             if rule:
                 rule.hits += 1
         if rule and rule.action == "hold":

@@ -2,7 +2,9 @@
 
 import os
 import re
+import socket
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from support.client import CheckedCatalog, Client
@@ -55,6 +57,12 @@ class Server:
         self._log = self.folder / "growler.log"
         self._log.touch()
 
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
     def start(self):
         """Returns once it listens: on a free port at first, and on the same one after that."""
         earlier = len(self.log())
@@ -95,6 +103,10 @@ class Server:
     def restart(self):
         self.stop()
         return self.start()
+
+    def accepts_connections(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def log(self):
         return self._log.read_text(errors="replace")
@@ -144,3 +156,15 @@ class Backend:
     def start(self, *flags, **options):
         """One more replica, listening."""
         return self.server(*flags, **options).start()
+
+    def _contents(self):
+        tables = ("namespaces", "objects", "claims", "commits")
+        rows = {name: self.database.query(f"SELECT * FROM {name}") for name in tables}
+        return {name: sorted(map(repr, found)) for name, found in rows.items()}, self.storage.list()
+
+    @contextmanager
+    def unchanged(self):
+        """Asserts that the block changes none of the catalog's rows, and adds or deletes no file."""
+        before = self._contents()
+        yield
+        assert self._contents() == before

@@ -1,0 +1,31 @@
+"""Many writers that append to one table by uploading Parquet files."""
+
+import io
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from support.client import ok
+from support.processes import in_parallel
+
+
+def one_row(number):
+    """A Parquet file for `bodies.schema()`, with `number` as its id and, as text, its data."""
+    file = io.BytesIO()
+    pq.write_table(pa.table({"id": pa.array([number], pa.int64()), "data": [str(number)]}), file)
+    return file.getvalue()
+
+
+def upload_concurrently(tables, appends=2000, writers=32):
+    """Appends the rows 0 to `appends` - 1, one a request, and returns the replies' JSON.
+
+    `tables` is the same table through each replica. No request is retried, and each must succeed.
+    """
+    files = [one_row(number) for number in range(appends)]
+
+    def write(writer):
+        table = tables[writer % len(tables)]
+        path = f"{table.own_path}/files"
+        return [ok(table.client.post(path, data=file)) for file in files[writer::writers]]
+
+    return [reply for replies in in_parallel(write, range(writers)) for reply in replies]
