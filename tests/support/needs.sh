@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What growler needs from the machine, in the groups build, python, test and lint.
+# What growler needs from the machine, in the groups build, python, test, lint and engines.
 #
 #   needs.sh check GROUP...     fail, naming the packages, if anything is missing
 #   needs.sh install GROUP...   the same, but on Debian and Ubuntu install them
@@ -37,6 +37,7 @@ lint    check                 library check
 lint    clang-format          program clang-format
 lint    clang-tidy            program clang-tidy
 lint    shellcheck            program shellcheck
+engines maven                 program mvn
 '
 
 missing_packages() {

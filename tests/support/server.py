@@ -164,7 +164,7 @@ class Backend:
 
     @contextmanager
     def unchanged(self):
-        """Asserts that the block changes none of the catalog's rows, and adds or deletes no file."""
+        """Asserts that the block changes no row of the catalog, and adds or deletes no file."""
         before = self._contents()
         yield
         assert self._contents() == before
