@@ -1,0 +1,89 @@
+#pragma once
+
+#include "growler/base/text.h"
+
+/*
+ * Outbound HTTP and HTTPS over kept-alive connections. Safe for many threads. Certificates are
+ * verified, paths are sent as they stand, and neither redirects nor proxies are followed.
+ */
+typedef struct net_client net_client;
+
+typedef struct {
+    size_t max_connections;
+    const char *ca_bundle; /* NULL for the system's */
+} net_options;
+
+/* Contacts nothing. The client ends with the arena. */
+MUST_CHECK bool net_open(const net_options *options, arena *memory, net_client **client,
+                         error *err);
+
+typedef struct {
+    const char *name;
+    const char *value;
+} net_field;
+typedef ARRAY_OF(net_field) net_fields;
+
+/* The first field of that name, in any case, or NULL. */
+const char *net_field_find(const net_fields *fields, const char *name);
+
+typedef struct {
+    enum {
+        NET_BODY_NONE,
+        NET_BODY_MEMORY,
+        NET_BODY_FILE /* read from its start; the descriptor's offset does not move */
+    } source;
+    const char *data;
+    int descriptor;
+    uint64_t size;
+} net_body;
+
+typedef struct {
+    int status;
+    net_fields headers;
+    slice body;         /* ends in NUL; cut short if it is long and the status is not 2xx */
+    uint64_t body_size; /* all that arrived, kept or not */
+} net_response;
+
+/* A request may reach the server more than once, so it must be safe to repeat. */
+typedef struct {
+    const char *method;
+    const char *url;
+    net_fields headers;
+    net_body body;
+
+    /*
+     * Covers the wait for a connection and every attempt. Only a body that keeps moving at a fair
+     * rate goes on past it.
+     */
+    int64_t deadline;
+
+    size_t limit;       /* on a 2xx body */
+    bool keep_tail;     /* past the limit, keep the last `limit` bytes instead of failing */
+    arena *body_memory; /* for a 2xx body that must outlive the rest of the response, or NULL */
+
+    /* Names replies to retry besides 408, 429 and 5xx. May be NULL. */
+    bool (*is_transient)(const net_response *response);
+} net_request;
+
+/*
+ * Succeeds when the server answered, whatever the status; once retries run out, the response is
+ * the last one. No error holds the URL or a header's value.
+ *
+ *   ERROR_UNAVAILABLE  no answer in time; the server may have acted on the request all the same
+ *   ERROR_TOO_LARGE    the body is past the limit
+ *   ERROR_FORBIDDEN    the server's certificate cannot be verified
+ *   ERROR_INVALID      a malformed URL or header
+ */
+MUST_CHECK bool net_send(net_client *client, const net_request *request, arena *memory,
+                         net_response *response, error *err);
+
+/* The base address of a service. */
+typedef struct {
+    const char *scheme;    /* "http" or "https" */
+    const char *authority; /* as in a Host header, without a default port */
+    const char *path;      /* percent-encoded, without a trailing slash; may be "" */
+} net_endpoint;
+
+/* Refuses a user name, a query and a fragment. The error does not repeat the text. */
+MUST_CHECK bool net_endpoint_parse(const char *text, arena *memory, net_endpoint *endpoint,
+                                   error *err);

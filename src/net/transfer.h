@@ -1,0 +1,23 @@
+#pragma once
+
+#include "growler/net/net.h"
+
+/* A libcurl handle with the connections that it keeps alive. One thread uses it at a time. */
+typedef struct net_channel net_channel;
+
+net_channel *channel_new(const char *ca_bundle); /* NULL when descriptors or memory ran out */
+void channel_free(void *channel);
+
+typedef enum {
+    TRANSFER_ANSWERED,
+    TRANSFER_UNREACHABLE, /* nothing was sent */
+    TRANSFER_BROKEN,      /* another attempt may fare better */
+    TRANSFER_FAILED,      /* another attempt would not */
+} transfer_outcome;
+
+/*
+ * Makes one attempt, and sets the error unless it was answered. A 2xx body replaces what `content`
+ * held. Past its deadline, the attempt ends once nothing has moved for `patience_ms`.
+ */
+transfer_outcome transfer_run(net_channel *channel, const net_request *request, int64_t patience_ms,
+                              buffer *content, arena *memory, net_response *response, error *err);
