@@ -1,0 +1,210 @@
+#include "s3_service.h"
+
+#include "growler/base/encoding.h"
+#include "xml.h"
+
+#define LOWER_CASE_LABEL "abcdefghijklmnopqrstuvwxyz0123456789-"
+#define REGION_CHARACTERS LOWER_CASE_LABEL "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define ENDPOINT_VARIABLES "AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL"
+
+enum {
+    MAX_LABEL_SIZE = 63,
+    MAX_QUOTED_CHARACTERS = 160
+};
+
+static bool is_made_of(const char *text, const char *characters)
+{
+    size_t size = strlen(text);
+    return size > 0 && size <= MAX_LABEL_SIZE && strspn(text, characters) == size;
+}
+
+static bool is_set(const char *text)
+{
+    return text && *text;
+}
+
+static bool take_key(const char *text, const char *variable, arena *memory, const char **key,
+                     error *err)
+{
+    if (!is_set(text))
+        return true;
+    if (utf8_has_control(slice_of(text)))
+        return fail(err, ERROR_INVALID, "%s holds a line break or another control character",
+                    variable);
+    *key = text_copy(memory, text);
+    return true;
+}
+
+bool s3_service_parse(const storage_options *options, arena *memory, s3_service *service,
+                      error *err)
+{
+    *service = (s3_service){
+        .is_aws = !is_set(options->endpoint),
+        .region = is_set(options->region) ? text_copy(memory, options->region) : "us-east-1",
+    };
+    if (!is_made_of(service->region, REGION_CHARACTERS))
+        return fail(err, ERROR_INVALID, "AWS_REGION must be a region's name, such as us-east-1");
+
+    sigv4_keys *keys = &service->keys;
+    TRY(take_key(options->access_key_id, "AWS_ACCESS_KEY_ID", memory, &keys->access_key_id, err));
+    TRY(take_key(options->secret_access_key, "AWS_SECRET_ACCESS_KEY", memory,
+                 &keys->secret_access_key, err));
+    TRY(take_key(options->session_token, "AWS_SESSION_TOKEN", memory, &keys->session_token, err));
+
+    if (!service->is_aws)
+        return net_endpoint_parse(options->endpoint, memory, &service->endpoint, err) ||
+               fail_within(err, ERROR_INVALID, "Invalid S3 endpoint in " ENDPOINT_VARIABLES);
+    const char *host = text_format(memory, "s3.%s.amazonaws.com%s", service->region,
+                                   text_starts_with(service->region, "cn-") ? ".cn" : "");
+    service->endpoint = (net_endpoint){"https", host, ""};
+    return true;
+}
+
+net_endpoint s3_service_address(const s3_service *service, const char *bucket, const char *key,
+                                arena *memory)
+{
+    net_endpoint address = service->endpoint;
+    buffer path = buffer_new(memory);
+    /* AWS's certificates cover one more label, so a bucket with a dot goes in the path. */
+    bool is_in_host = service->is_aws && is_made_of(bucket, LOWER_CASE_LABEL);
+    if (is_in_host)
+        address.authority = text_format(memory, "%s.%s", bucket, address.authority);
+    else
+        buffer_printf(&path, "%s/%s", address.path, bucket);
+    if (is_in_host || *key)
+        buffer_byte(&path, '/');
+    percent_encode(&path, slice_of(key), "/");
+    address.path = path.data;
+    return address;
+}
+
+#define WRONG_KEYS "the keys were refused; check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+#define WRONG_TOKEN "the session token was refused; check AWS_SESSION_TOKEN"
+#define OVERLOADED "the object store is overloaded or failing"
+
+typedef struct {
+    const char *code;
+    error_kind kind; /* ERROR_UNAVAILABLE is retried */
+    const char *meaning;
+} known_refusal;
+
+static const known_refusal known_refusals[] = {
+    {"NoSuchKey", ERROR_NOT_FOUND, "no such file"},
+    {"InvalidAccessKeyId", ERROR_STORAGE, WRONG_KEYS},
+    {"SignatureDoesNotMatch", ERROR_STORAGE, WRONG_KEYS},
+    {"ExpiredToken", ERROR_STORAGE, WRONG_TOKEN},
+    {"InvalidToken", ERROR_STORAGE, WRONG_TOKEN},
+    {"InvalidTokenId", ERROR_STORAGE, WRONG_TOKEN},
+    {"RequestTimeTooSkewed", ERROR_STORAGE, "this machine's clock is far from the object store's"},
+    {"KeyTooLongError", ERROR_INVALID, "the key is too long"},
+    {"InvalidBucketName", ERROR_INVALID, "the object store does not take this bucket name"},
+    {"XMinioInvalidObjectName", ERROR_INVALID, "the object store does not take this key"},
+    {"EntityTooLarge", ERROR_TOO_LARGE, "the object store does not take a file this large"},
+    {"XMinioStorageFull", ERROR_UNAVAILABLE, "the object store is full"},
+    {"SlowDown", ERROR_UNAVAILABLE, OVERLOADED},
+    {"RequestTimeout", ERROR_UNAVAILABLE, OVERLOADED},
+    {"OperationAborted", ERROR_UNAVAILABLE, "another write of this key is in progress"},
+    {"ConditionalRequestConflict", ERROR_UNAVAILABLE, "another write of this key is in progress"},
+};
+
+static const known_refusal *find_known(const char *code)
+{
+    for (size_t i = 0; code && i < COUNT_OF(known_refusals); i++)
+        if (text_equal(code, known_refusals[i].code))
+            return &known_refusals[i];
+    return NULL;
+}
+
+bool s3_is_transient(const net_response *response)
+{
+    SCOPED_ARENA(scratch);
+    const known_refusal *known = find_known(xml_find_text(response->body, "Code", scratch));
+    return response->status == 409 || (known && known->kind == ERROR_UNAVAILABLE);
+}
+
+/* NULL unless the reply names a region other than ours. */
+static const char *other_region(const s3_service *service, const net_response *response,
+                                arena *scratch)
+{
+    const char *region = net_field_find(&response->headers, "x-amz-bucket-region");
+    if (!region)
+        region = xml_find_text(response->body, "Region", scratch);
+    bool differs =
+        region && is_made_of(region, REGION_CHARACTERS) && !text_equal(region, service->region);
+    return differs ? region : NULL;
+}
+
+/* The store's own words, unless they repeat a secret. */
+static const char *quote_message(const s3_service *service, const net_response *response,
+                                 arena *scratch)
+{
+    const char *message = xml_find_text(response->body, "Message", scratch);
+    const char *secrets[] = {service->keys.secret_access_key, service->keys.session_token};
+    for (size_t i = 0; message && i < COUNT_OF(secrets); i++)
+        if (secrets[i] && strstr(message, secrets[i]))
+            message = NULL;
+    if (!is_set(message))
+        return "";
+    slice shown = utf8_prefix(slice_of(message), MAX_QUOTED_CHARACTERS);
+    return text_format(scratch, ": %.*s", SLICE_FORMAT(shown));
+}
+
+bool s3_explain_refusal(const s3_service *service, const char *bucket, const net_response *response,
+                        error *err)
+{
+    SCOPED_ARENA(scratch);
+    int status = response->status;
+    const char *code = xml_find_text(response->body, "Code", scratch);
+    const known_refusal *known = find_known(code);
+    if (known)
+        return fail(err, known->kind, "%s (%s)", known->meaning, code);
+    if (code && text_equal(code, "NoSuchBucket"))
+        return fail(err, ERROR_STORAGE, "the bucket %s does not exist (NoSuchBucket)", bucket);
+
+    const char *reply = code && is_made_of(code, REGION_CHARACTERS)
+                            ? text_format(scratch, "HTTP %d %s%s", status, code,
+                                          quote_message(service, response, scratch))
+                            : text_format(scratch, "HTTP %d", status);
+    if (status == 408 || status == 409 || status == 429 || (status >= 500 && status != 501))
+        return fail(err, ERROR_UNAVAILABLE, OVERLOADED " (%s)", reply);
+
+    const char *region = status <= 400 ? other_region(service, response, scratch) : NULL;
+    if (region)
+        return fail(err, ERROR_STORAGE, "the bucket is in region %s, not %s; set AWS_REGION (%s)",
+                    region, service->region, reply);
+    if (status == 401 || status == 403)
+        return fail(err, ERROR_STORAGE,
+                    "access is denied; check what the keys in AWS_ACCESS_KEY_ID may do (%s)",
+                    reply);
+    if (status / 100 == 3)
+        return fail(err, ERROR_STORAGE,
+                    "the bucket is served elsewhere; check AWS_REGION and " ENDPOINT_VARIABLES
+                    " (%s)",
+                    reply);
+    if (code)
+        return fail(err, ERROR_STORAGE, "the object store refused (%s)", reply);
+    return fail(err, ERROR_STORAGE,
+                "%s://%s does not answer as S3 does; check " ENDPOINT_VARIABLES " (%s)",
+                service->endpoint.scheme, service->endpoint.authority, reply);
+}
+
+bool s3_explain_silence(const s3_service *service, error *err)
+{
+    const net_endpoint *endpoint = &service->endpoint;
+    switch (err->kind) {
+    case ERROR_UNAVAILABLE:
+        return fail_within(err, ERROR_UNAVAILABLE, "the S3 endpoint %s://%s is unreachable",
+                           endpoint->scheme, endpoint->authority);
+    case ERROR_FORBIDDEN:
+        return fail_within(err, ERROR_STORAGE,
+                           "the certificate of the S3 endpoint %s cannot be verified; check "
+                           "AWS_CA_BUNDLE",
+                           endpoint->authority);
+    case ERROR_INVALID:
+        return fail_within(err, ERROR_STORAGE,
+                           "%s://%s does not answer as S3 does; check " ENDPOINT_VARIABLES,
+                           endpoint->scheme, endpoint->authority);
+    default:
+        return false;
+    }
+}

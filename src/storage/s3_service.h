@@ -1,0 +1,28 @@
+#pragma once
+
+#include "growler/storage/sigv4.h"
+#include "growler/storage/storage.h"
+
+/* Where S3 is, and who calls it. */
+typedef struct {
+    net_endpoint endpoint;
+    bool is_aws;
+    const char *region;
+    sigv4_keys keys; /* each may be NULL */
+} s3_service;
+
+/* An empty setting counts as unset. Errors name the variable that holds the setting. */
+MUST_CHECK bool s3_service_parse(const storage_options *options, arena *memory, s3_service *service,
+                                 error *err);
+
+/* The address of an object, or of the bucket if the key is empty. */
+net_endpoint s3_service_address(const s3_service *service, const char *bucket, const char *key,
+                                arena *memory);
+
+/* Whether a refusal that is not 5xx asks for the same request again. */
+bool s3_is_transient(const net_response *response);
+
+/* Each sets the error to what a user can act on, and returns false. */
+bool s3_explain_refusal(const s3_service *service, const char *bucket, const net_response *response,
+                        error *err);
+bool s3_explain_silence(const s3_service *service, error *err); /* rewords one from `net_send` */
