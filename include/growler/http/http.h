@@ -70,10 +70,11 @@ typedef struct {
     void *context;
 
     size_t max_body;
+    size_t body_budget; /* for all bodies in memory at once; 0 is four of the largest */
     uint64_t max_upload;
     const char *spool_folder;
     unsigned max_connections;
-    int64_t idle_timeout_ms;
+    int64_t idle_timeout_ms; /* also for a request's headers, and for a body that only drips */
     /* On loopback, refuses a Host or Origin that is not loopback, so that no web page can call. */
     bool refuse_foreign;
 } http_options;

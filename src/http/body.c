@@ -1,0 +1,160 @@
+#include "body.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "growler/base/clock.h"
+
+enum {
+    KIB = 1024,
+    /* An ordinary commit fits in this, and so never waits behind large bodies. */
+    UNCHARGED_SIZE = 64 * KIB,
+    BODIES_IN_BUDGET = 4,
+    LONGEST_WAIT_MS = 10000,
+};
+
+void body_budget_init(body_budget *budget, const http_options *options)
+{
+    size_t usual = MIN(options->max_body, SIZE_MAX / BODIES_IN_BUDGET) * BODIES_IN_BUDGET;
+    *budget = (body_budget){.available = options->body_budget ? options->body_budget : usual};
+    pthread_mutex_init(&budget->mutex, NULL);
+    pthread_cond_init(&budget->freed, NULL);
+}
+
+static bool charge(body_reader *reader, size_t capacity, error *err)
+{
+    if (capacity <= UNCHARGED_SIZE || reader->has_overdraft)
+        return true;
+    body_budget *budget = reader->budget;
+    size_t extra = capacity - reader->charged;
+    int64_t start = clock_steady_ms();
+    int64_t deadline =
+        start + MIN(LONGEST_WAIT_MS, reader->options->idle_timeout_ms / 2) - reader->waited_ms;
+
+    SCOPED_LOCK(&budget->mutex);
+    while (extra > budget->available && budget->is_overdrawn)
+        if (!condition_wait_until(&budget->freed, &budget->mutex, deadline))
+            return fail(err, ERROR_UNAVAILABLE,
+                        "The server has no memory free for another large request body");
+    reader->waited_ms += clock_steady_ms() - start;
+    if (extra > budget->available) {
+        budget->is_overdrawn = reader->has_overdraft = true;
+    } else {
+        budget->available -= extra;
+        reader->charged = capacity;
+    }
+    return true;
+}
+
+void body_end(body_reader *reader)
+{
+    if (!reader->charged && !reader->has_overdraft)
+        return;
+    body_budget *budget = reader->budget;
+    SCOPED_LOCK(&budget->mutex);
+    budget->available += reader->charged;
+    if (reader->has_overdraft)
+        budget->is_overdrawn = false;
+    pthread_cond_broadcast(&budget->freed);
+    reader->charged = 0;
+    reader->has_overdraft = false;
+}
+
+static bool is_spooled(const body_reader *reader)
+{
+    return reader->request->route->body_mode == HTTP_BODY_FILE;
+}
+
+static uint64_t limit_of(const body_reader *reader)
+{
+    return is_spooled(reader) ? reader->options->max_upload : reader->options->max_body;
+}
+
+static bool fail_too_large(const body_reader *reader, error *err)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
+    uint64_t limit = limit_of(reader);
+    uint64_t amount = limit;
+    size_t unit = 0;
+    for (; unit + 1 < COUNT_OF(units) && amount && amount % KIB == 0; unit++)
+        amount /= KIB;
+    const char *rounded =
+        unit ? text_format(reader->request->memory, " (%" PRIu64 " %s)", amount, units[unit]) : "";
+    return fail(err, ERROR_TOO_LARGE, "The %s is larger than the limit of %" PRIu64 " bytes%s",
+                is_spooled(reader) ? "upload" : "request body", limit, rounded);
+}
+
+static bool fail_to_spool(error *err)
+{
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)
+        return fail(err, ERROR_UNAVAILABLE, "Cannot spool the upload: the disk is full (%s)",
+                    strerror(errno));
+    return fail(err, errno == EMFILE || errno == ENFILE ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
+                "Cannot spool the upload to a temporary file: %s", strerror(errno));
+}
+
+static void close_upload(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+static bool open_spool(http_request *request, const char *folder, error *err)
+{
+    char *path = text_format(request->memory, "%s/growler-upload-XXXXXX", folder);
+    request->upload = mkostemp(path, O_CLOEXEC);
+    if (request->upload < 0)
+        return fail_to_spool(err);
+    arena_defer(request->memory, close_upload, &request->upload);
+    return unlink(path) == 0 || fail_to_spool(err);
+}
+
+bool body_begin(body_reader *reader, int64_t declared, error *err)
+{
+    reader->most = declared < 0 ? limit_of(reader) : (uint64_t)declared;
+    if (reader->most > limit_of(reader))
+        return fail_too_large(reader, err);
+    return !is_spooled(reader) || open_spool(reader->request, reader->options->spool_folder, err);
+}
+
+/* The file's offset stays at its start, for the handler. */
+static bool append_to_spool(http_request *request, slice piece, error *err)
+{
+    for (size_t done = 0; done < piece.size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(pwrite(request->upload, piece.data + done,
+                                                  piece.size - done, (off_t)request->upload_size));
+        if (count < 0)
+            return fail_to_spool(err);
+        done += (size_t)count;
+        request->upload_size += (uint64_t)count;
+    }
+    return true;
+}
+
+static bool append_to_memory(body_reader *reader, slice piece, error *err)
+{
+    size_t needed = reader->size + piece.size;
+    if (needed > reader->capacity) {
+        size_t capacity = MIN(MAX(needed, MAX(reader->capacity * 2, UNCHARGED_SIZE)), reader->most);
+        TRY(charge(reader, capacity, err));
+        reader->data = arena_resize(reader->request->memory, reader->data,
+                                    reader->data ? reader->capacity + 1 : 0, capacity + 1);
+        reader->capacity = capacity;
+    }
+    memcpy(reader->data + reader->size, piece.data, piece.size);
+    reader->data[needed] = '\0';
+    reader->request->body = (slice){reader->data, needed};
+    return true;
+}
+
+bool body_append(body_reader *reader, slice piece, error *err)
+{
+    if (piece.size > reader->most - reader->size)
+        return fail_too_large(reader, err);
+    TRY(is_spooled(reader) ? append_to_spool(reader->request, piece, err)
+                           : append_to_memory(reader, piece, err));
+    reader->size += piece.size;
+    return true;
+}

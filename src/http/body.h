@@ -1,0 +1,38 @@
+#pragma once
+
+#include "growler/base/thread.h"
+#include "growler/http/http.h"
+
+/*
+ * Bounds the memory that bodies take together. They are charged as they arrive, not by what they
+ * declare. One at a time may overdraw, or half-read bodies could all wait for each other.
+ */
+typedef struct {
+    pthread_mutex_t mutex;
+    pthread_cond_t freed;
+    size_t available;
+    bool is_overdrawn;
+} body_budget;
+
+void body_budget_init(body_budget *budget, const http_options *options);
+
+/* Takes a request's body into its memory or its spool file, as its route says. */
+typedef struct {
+    const http_options *options;
+    body_budget *budget;
+    http_request *request;
+    uint64_t most; /* the declared size, or else the limit */
+    uint64_t size;
+    char *data;
+    size_t capacity;
+    size_t charged;
+    bool has_overdraft;
+    int64_t waited_ms; /* for the budget */
+} body_reader;
+
+/* `declared` is -1 for a chunked body. */
+MUST_CHECK bool body_begin(body_reader *reader, int64_t declared, error *err);
+MUST_CHECK bool body_append(body_reader *reader, slice piece, error *err);
+
+/* Gives back what the body was charged. A zeroed reader is allowed. */
+void body_end(body_reader *reader);

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <microhttpd.h>
+#include <stdatomic.h>
+
+#include "address.h"
+#include "body.h"
+#include "router.h"
+#include "watch.h"
+
+struct http_server {
+    http_options options;
+    router *routes;
+    listening_socket listener;
+    watch *sockets;
+    body_budget budget;
+    struct MHD_Daemon *daemon;
+    atomic_bool is_stopping;
+};
+
+/* One request and its reply. It lives in the request's arena. */
+typedef struct http_exchange {
+    http_request request;
+    http_server *server;
+    struct MHD_Connection *connection;
+    watched_socket *socket;
+    route_match match;
+    http_fields query_parameters;
+    body_reader body;
+    int64_t headers_at;
+    uint64_t received;
+    const error *refusal;
+    bool has_unread_body;
+} http_exchange;
+
+int connection_descriptor(struct MHD_Connection *connection);
+
+/* The callbacks of libmicrohttpd, in the order in which a request meets them. */
+void *exchange_begin(void *server, const char *target, struct MHD_Connection *connection);
+enum MHD_Result exchange_advance(void *server, struct MHD_Connection *connection, const char *path,
+                                 const char *method, const char *version, const char *data,
+                                 size_t *size, void **exchange);
+void exchange_end(void *server, struct MHD_Connection *connection, void **exchange,
+                  enum MHD_RequestTerminationCode reason);

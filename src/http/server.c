@@ -1,0 +1,124 @@
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "exchange.h"
+#include "growler/base/clock.h"
+#include "growler/base/log.h"
+
+enum {
+    STACK_SIZE = 2 * 1024 * 1024,
+    DEFAULT_MAX_CONNECTIONS = 4096,
+    DEFAULT_IDLE_TIMEOUT_MS = 60000,
+    /* For the database, the object store and local files. */
+    OTHER_DESCRIPTORS = 1024,
+    /* The library's own timeout comes after ours, and so catches only a reply that nobody reads. */
+    BACKSTOP_SECONDS = 4,
+    LONGEST_BACKSTOP_SECONDS = 1000000,
+    /* While stopping, a connection used this recently may have a request on its way. */
+    STOPPING_IDLE_MS = 100,
+    STOPPING_ROUND_MS = 5,
+};
+
+/* Each connection may hold a spool file beside its socket. */
+static void raise_descriptor_limit(unsigned connections)
+{
+    rlim_t wanted = (rlim_t)connections * 2 + OTHER_DESCRIPTORS;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
+        return;
+    limit.rlim_cur = MIN(wanted, limit.rlim_max);
+    if (setrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur <= connections)
+        log_write(LOG_WARN, "The limit on open files is too low for %u connections", connections);
+}
+
+/* The router decodes, after it has split the path. */
+static size_t leave_escaped(void *unused, struct MHD_Connection *connection, char *text)
+{
+    (void)unused, (void)connection;
+    return strlen(text);
+}
+
+static void track_connection(void *argument, struct MHD_Connection *connection, void **socket,
+                             enum MHD_ConnectionNotificationCode event)
+{
+    http_server *server = argument;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *socket = watch_add(server->sockets, connection_descriptor(connection));
+    else if (*socket)
+        watch_remove(server->sockets, *socket);
+}
+
+static bool start_daemon(http_server *server, error *err)
+{
+    const http_options *options = &server->options;
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD |
+                     MHD_USE_POLL | MHD_USE_ITC;
+    unsigned backstop =
+        (unsigned)MIN(options->idle_timeout_ms / 1000 + BACKSTOP_SECONDS, LONGEST_BACKSTOP_SECONDS);
+    // clang-format off
+    server->daemon = MHD_start_daemon(
+        flags, 0, NULL, NULL, exchange_advance, server,
+        MHD_OPTION_LISTEN_SOCKET, server->listener.descriptor,
+        MHD_OPTION_CONNECTION_LIMIT, options->max_connections,
+        MHD_OPTION_CONNECTION_TIMEOUT, backstop,
+        MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_SIZE,
+        MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
+        MHD_OPTION_NOTIFY_CONNECTION, track_connection, server,
+        MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, server,
+        MHD_OPTION_NOTIFY_COMPLETED, exchange_end, server,
+        MHD_OPTION_END);
+    // clang-format on
+    return server->daemon || fail(err, ERROR_UNAVAILABLE, "Cannot start the HTTP listener");
+}
+
+static http_options with_defaults(const http_options *given, arena *memory)
+{
+    http_options options = *given;
+    options.host = text_copy(memory, given->host);
+    options.spool_folder = text_copy(memory, given->spool_folder ? given->spool_folder : P_tmpdir);
+    if (options.max_connections == 0)
+        options.max_connections = DEFAULT_MAX_CONNECTIONS;
+    if (options.idle_timeout_ms <= 0)
+        options.idle_timeout_ms = DEFAULT_IDLE_TIMEOUT_MS;
+    return options;
+}
+
+bool http_start(const http_options *options, arena *memory, http_server **server, error *err)
+{
+    http_server *self = ARENA_NEW(memory, http_server);
+    self->options = with_defaults(options, memory);
+    body_budget_init(&self->budget, &self->options);
+    TRY(router_new(options->routes, options->route_count, memory, &self->routes, err));
+    raise_descriptor_limit(self->options.max_connections);
+
+    TRY(watch_start(self->options.idle_timeout_ms, memory, &self->sockets, err));
+    if (!address_listen(options->host, options->port, &self->listener, err) ||
+        !start_daemon(self, err)) {
+        watch_stop(self->sockets);
+        return false;
+    }
+    *server = self;
+    return true;
+}
+
+int http_port(const http_server *server)
+{
+    return server->listener.port;
+}
+
+void http_stop(http_server *server, int64_t grace_ms)
+{
+    int64_t deadline = clock_steady_ms() + grace_ms;
+    server->is_stopping = true;
+    MHD_quiesce_daemon(server->daemon);
+    /* A quiesced socket still takes connections into its backlog, where they would hang. */
+    shutdown(server->listener.descriptor, SHUT_RDWR);
+
+    while (watch_close_idle(server->sockets, STOPPING_IDLE_MS) && clock_steady_ms() < deadline)
+        clock_sleep_ms(STOPPING_ROUND_MS);
+    MHD_stop_daemon(server->daemon);
+    close(server->listener.descriptor);
+    watch_stop(server->sockets);
+}
