@@ -42,8 +42,8 @@ static const field *find_child(const matched_file *file, const place *parent, sl
     return found && found->parent == parent->column ? found : NULL;
 }
 
-static MUST_CHECK bool refuse_extra_column(const matched_file *file, const parquet_node *node,
-                                           const place *parent, error *err)
+static const char *advice_on_extra(const matched_file *file, const parquet_node *node,
+                                   const place *parent)
 {
     const char *name = slice_text(file->scratch, node->name);
     const char *advice = "add it to the table's schema, or write the file without it";
@@ -53,8 +53,14 @@ static MUST_CHECK bool refuse_extra_column(const matched_file *file, const parqu
         if (strcasecmp(parent->type->fields[i].name, name) == 0)
             advice = text_format(file->scratch, "names are case-sensitive, and the table has %s",
                                  parent->type->fields[i].path);
+    return advice;
+}
+
+static MUST_CHECK bool refuse_extra_column(const matched_file *file, const parquet_node *node,
+                                           const place *parent, error *err)
+{
     return fail(err, ERROR_INVALID, "column %s is not in the table; %s", path_of(file, node),
-                advice);
+                advice_on_extra(file, node, parent));
 }
 
 /* Whether some schema of the table gave the field this name. */
