@@ -1,0 +1,35 @@
+"""A DuckDB with a growler attached as `lake`."""
+
+from importlib.resources import files
+
+import duckdb
+
+
+class DuckDb:
+    def __init__(self, server):
+        no_downloads = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+        self._connection = duckdb.connect(config=no_downloads)
+        for name in ("httpfs", "avro", "iceberg"):
+            folder = files(f"duckdb_extension_{name}") / f"extensions/v{duckdb.__version__}"
+            self._connection.load_extension(f"{folder}/{name}.duckdb_extension")
+
+        storage = server.client_properties
+        self._connection.execute(f"""
+            SET TimeZone = 'UTC';
+            CREATE SECRET (
+                TYPE s3, URL_STYLE 'path', USE_SSL false,
+                ENDPOINT '{storage["s3.endpoint"].removeprefix("http://")}',
+                REGION '{storage["s3.region"]}',
+                KEY_ID '{storage["s3.access-key-id"]}',
+                SECRET '{storage["s3.secret-access-key"]}');
+            ATTACH 'default' AS lake (
+                TYPE iceberg, ENDPOINT '{server.url}',
+                AUTHORIZATION_TYPE 'none', ACCESS_DELEGATION_MODE 'none');
+        """)
+
+    def run(self, sql):
+        """Runs one statement, and returns its rows as tuples."""
+        return self._connection.execute(sql).fetchall()
+
+    def close(self):
+        self._connection.close()

@@ -1,0 +1,69 @@
+"""A small local Spark, whose default catalog is a growler."""
+
+import os
+from contextlib import contextmanager
+
+from pyspark.sql import SparkSession
+
+from engines.drivers.java import JARS, QUICK_START
+from engines.rows import rows_of
+
+
+class Spark:
+    def __init__(self, session):
+        self.session = session
+
+    def run(self, sql):
+        """Runs one statement, and returns its rows as tuples."""
+        return rows_of(self.arrow(sql))
+
+    def arrow(self, sql):
+        return self.session.sql(sql).toArrow()
+
+    def value(self, sql):
+        [(value,)] = self.run(sql)
+        return value
+
+    def another(self, settings=None):
+        """A session in the same JVM, with its own settings and its own catalog client."""
+        session = self.session.newSession()
+        for name, value in (settings or {}).items():
+            session.conf.set(name, value)
+        return Spark(session)
+
+
+def _settings(server, folder):
+    catalog = server.client_properties | {
+        "type": "rest",
+        "uri": server.url,
+        "cache-enabled": "false",
+        "client.region": server.client_properties["s3.region"],
+        "s3.path-style-access": "true",
+    }
+    return {f"spark.sql.catalog.lake.{name}": value for name, value in catalog.items()} | {
+        "spark.sql.catalog.lake": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.defaultCatalog": "lake",
+        "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.warehouse.dir": f"{folder}/warehouse",
+        "spark.master": "local[2]",
+        "spark.local.dir": f"{folder}/scratch",
+        "spark.log.level": "ERROR",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.memory": "2g",
+        "spark.driver.extraClassPath": f"{JARS}/spark/*",
+        "spark.driver.extraJavaOptions": " ".join([*QUICK_START, f"-Djava.io.tmpdir={folder}"]),
+    }
+
+
+@contextmanager
+def start_spark(server, folder):
+    """The JVM ends with this process, whose pipe it watches."""
+    os.environ.pop("SPARK_HOME", None)
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
+    with SparkSession.builder.config(map=_settings(server, folder)).getOrCreate() as session:
+        yield Spark(session)

@@ -1,0 +1,80 @@
+"""A one-node Trino, whose catalog `lake` is a growler."""
+
+from contextlib import contextmanager
+
+import trino.dbapi
+
+from engines.drivers.java import JAVA_HOME, TRINO_HOME
+from support.processes import clean_environment, free_port, spawn, wait_until
+
+
+class Trino:
+    def __init__(self, port):
+        self._connection = trino.dbapi.connect(
+            host="127.0.0.1", port=port, user="tests", catalog="lake", timezone="UTC"
+        )
+
+    def run(self, sql):
+        """Runs one statement, and returns its rows as tuples."""
+        return [tuple(row) for row in self._connection.cursor().execute(sql).fetchall()]
+
+    def value(self, sql):
+        [(value,)] = self.run(sql)
+        return value
+
+
+def _write_properties(path, properties):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{name}={value}\n" for name, value in properties.items()))
+
+
+def _configure(server, folder, port):
+    (folder / "plugin").mkdir()
+    (folder / "plugin/iceberg").symlink_to(TRINO_HOME / "plugin/iceberg")
+    node = {
+        "node.environment": "tests",
+        "node.bind-ip": "127.0.0.1",
+        "node.internal-address": "127.0.0.1",
+        "http-server.http.port": port,
+        "http-server.log.enabled": "false",
+        "discovery.uri": f"http://127.0.0.1:{port}",
+        "plugin.dir": folder / "plugin",
+        "web-ui.enabled": "false",
+    }
+    storage = server.client_properties
+    catalog = {
+        "connector.name": "iceberg",
+        "iceberg.catalog.type": "rest",
+        "iceberg.rest-catalog.uri": server.url,
+        "fs.hadoop.enabled": "false",
+        "fs.native-s3.enabled": "true",
+        "s3.endpoint": storage["s3.endpoint"],
+        "s3.region": storage["s3.region"],
+        "s3.path-style-access": "true",
+        "s3.aws-access-key": storage["s3.access-key-id"],
+        "s3.aws-secret-key": storage["s3.secret-access-key"],
+    }
+    _write_properties(folder / "etc/config.properties", node)
+    _write_properties(folder / "etc/catalog/lake.properties", catalog)
+
+
+@contextmanager
+def start_trino(server, folder):
+    port, log = free_port(), folder / "log"
+    _configure(server, folder, port)
+    command = [JAVA_HOME / "bin/java", "-Xmx1500m", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1"]
+    command += ["-XX:ReservedCodeCacheSize=256m", "-Djdk.attach.allowAttachSelf=true"]
+    command += [f"-Djava.io.tmpdir={folder}", "-Dconfig=etc/config.properties"]
+    command += ["-cp", f"{TRINO_HOME}/lib/*", "io.trino.server.TrinoServer"]
+    process = spawn(command, log=log, cwd=folder, env=clean_environment())
+
+    def started():
+        assert process.poll() is None, f"Trino exited:\n{log.read_text()[-4000:]}"
+        return "SERVER STARTED" in log.read_text()
+
+    try:
+        wait_until(started, "Trino to start", timeout=240)
+        yield Trino(port)
+    finally:
+        process.kill()
+        process.wait()
