@@ -1,0 +1,63 @@
+#pragma once
+
+#include "growler/avro/schema.h"
+
+/*
+ * Avro's binary encoding. A decoder remembers its first problem and then stands at its end, where
+ * every read gives zero or nothing, so a caller checks once after a whole record.
+ */
+typedef struct {
+    const char *at;
+    const char *end;
+    const char *problem; /* NULL while all is well */
+} avro_decoder;
+
+static inline avro_decoder avro_decoder_of(slice bytes)
+{
+    return (avro_decoder){bytes.data, bytes.data + bytes.size, NULL};
+}
+
+/* The text must outlive the decoder. */
+void avro_refuse(avro_decoder *in, const char *problem);
+
+/* The problem, if there is one, as ERROR_CORRUPT. */
+MUST_CHECK bool avro_check(const avro_decoder *in, error *err);
+
+/* Bytes point into the input, and their `data` is never NULL. */
+int64_t avro_read_long(avro_decoder *in);
+slice avro_read_fixed(avro_decoder *in, size_t size);
+slice avro_read_bytes(avro_decoder *in);
+
+/* The type of the next value, after reading which branch of a union it is. NULL for a null. */
+const avro_type *avro_read_branch(avro_decoder *in, const avro_type *type);
+
+void avro_skip(avro_decoder *in, const avro_type *type);
+
+/*
+ * Each reads a value that the writer declared as `type`, which may be a union. For a null the
+ * result is false and `out` keeps its value. A value of another kind is a problem.
+ */
+bool avro_take_boolean(avro_decoder *in, const avro_type *type, bool *out);
+bool avro_take_long(avro_decoder *in, const avro_type *type, int64_t *out); /* or an int */
+bool avro_take_int(avro_decoder *in, const avro_type *type, int32_t *out);  /* or a small long */
+bool avro_take_bytes(avro_decoder *in, const avro_type *type, slice *out);  /* or string, fixed */
+
+/* The record whose fields come next, or NULL. */
+const avro_type *avro_take_record(avro_decoder *in, const avro_type *type);
+
+/* A walk through the blocks of an array or a map. */
+typedef struct {
+    const avro_type *item; /* NULL for a null, which has no items */
+    int64_t left;
+} avro_items;
+
+avro_items avro_take_array(avro_decoder *in, const avro_type *type);
+
+/* Whether an item comes next, which the caller must then read. */
+bool avro_next_item(avro_decoder *in, avro_items *items);
+
+void avro_write_long(buffer *out, int64_t number);
+void avro_write_bytes(buffer *out, slice bytes);
+
+/* Writes the branch of a union of null and one other type, and returns `is_present`. */
+bool avro_write_presence(buffer *out, bool is_present);

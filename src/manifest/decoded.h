@@ -1,0 +1,47 @@
+#pragma once
+
+#include "growler/manifest/manifest.h"
+#include "paths.h"
+
+/*
+ * What a manifest's bytes say, and nothing that a list or the table adds. The entries are packed
+ * into about as many bytes as Avro takes for them, and are unpacked one at a time.
+ */
+typedef struct decoded_manifest {
+    slice packed;
+    const size_t *offsets;
+    size_t count;
+    const int32_t *partition_ids; /* of the values in each entry's tuple */
+    size_t partition_count;
+    bool has_sequence_numbers; /* false for format version 1 */
+    bool has_data_files;
+    bool has_delete_files;
+    path_index live_paths;
+
+    /* For a list that does not give them. */
+    int32_t spec_id;
+    int64_t snapshot_id; /* of the snapshot that wrote it, or NO_SNAPSHOT */
+    int64_t files[ENTRY_DELETED + 1];
+    int64_t rows[ENTRY_DELETED + 1];
+} decoded_manifest;
+
+/* An entry as it is stored: whatever it leaves to inheritance is ABSENT, or NO_SNAPSHOT. */
+typedef struct {
+    manifest_entry entry; /* the file's text and its partition tuple are in the members below */
+    slice path;
+    slice referenced_data_file; /* `data` is NULL when absent, as for each partition value */
+    const slice *partition;     /* in the spec's binary form */
+    int64_t rows_before;        /* in the live files before it that inherit their row ids */
+} stored_entry;
+
+void entry_pack(buffer *out, const stored_entry *stored);
+slice manifest_path_at(const decoded_manifest *decoded, size_t index);
+
+/* Neither error names the file. The result does not point into `bytes`. */
+MUST_CHECK bool manifest_decode(const manifest_io *io, slice bytes, arena *memory,
+                                const decoded_manifest **out, error *err);
+MUST_CHECK bool manifest_list_decode(const manifest_io *io, slice bytes, arena *memory,
+                                     const manifest_list **out, error *err);
+
+/* A few bytes of Avro can stand for a much larger struct, so what is decoded has a limit too. */
+MUST_CHECK bool decoded_size_check(const manifest_io *io, size_t size, error *err);

@@ -1,0 +1,238 @@
+#include "decoded.h"
+#include "growler/avro/binary.h"
+#include "growler/base/hash.h"
+#include "statistics.h"
+
+/*
+ * The packed form never leaves the process. It borrows Avro's integers, and puts first what is
+ * asked for most: the status, the path, the other single values, the tuple, and then the arrays.
+ */
+
+/* A NUL follows, so that unpacked bytes can serve as text. */
+static void pack_optional(buffer *out, slice bytes)
+{
+    avro_write_long(out, bytes.data ? (int64_t)bytes.size : ABSENT);
+    if (bytes.data) {
+        buffer_append(out, bytes);
+        buffer_byte(out, '\0');
+    }
+}
+
+static slice unpack_optional(avro_decoder *in)
+{
+    int64_t size = avro_read_long(in);
+    if (size == ABSENT)
+        return (slice){0};
+    return (slice){avro_read_fixed(in, (size_t)size + 1).data, (size_t)size};
+}
+
+static void pack_arrays(buffer *out, const data_file *file)
+{
+    pack_optional(out, file->key_metadata);
+    avro_write_long(out, (int64_t)file->split_offset_count);
+    for (size_t i = 0; i < file->split_offset_count; i++)
+        avro_write_long(out, file->split_offsets[i]);
+    avro_write_long(out, (int64_t)file->equality_id_count);
+    for (size_t i = 0; i < file->equality_id_count; i++)
+        avro_write_long(out, file->equality_ids[i]);
+    avro_write_long(out, (int64_t)file->column_count);
+    for (size_t i = 0; i < file->column_count; i++) {
+        const column_stats *column = &file->columns[i];
+        avro_write_long(out, column->field_id);
+        for (statistic which = 0; !statistic_is_bound(which); which++)
+            avro_write_long(out, *statistic_count(column, which));
+        pack_optional(out, column->lower);
+        pack_optional(out, column->upper);
+    }
+}
+
+static void unpack_arrays(avro_decoder *in, arena *memory, data_file *file)
+{
+    file->key_metadata = unpack_optional(in);
+    file->split_offset_count = (size_t)avro_read_long(in);
+    int64_t *offsets = ARENA_ARRAY(memory, int64_t, file->split_offset_count);
+    for (size_t i = 0; i < file->split_offset_count; i++)
+        offsets[i] = avro_read_long(in);
+    file->equality_id_count = (size_t)avro_read_long(in);
+    int32_t *ids = ARENA_ARRAY(memory, int32_t, file->equality_id_count);
+    for (size_t i = 0; i < file->equality_id_count; i++)
+        ids[i] = (int32_t)avro_read_long(in);
+    file->column_count = (size_t)avro_read_long(in);
+    column_stats *columns = ARENA_ARRAY(memory, column_stats, file->column_count);
+    for (size_t i = 0; i < file->column_count; i++) {
+        columns[i].field_id = (int32_t)avro_read_long(in);
+        for (statistic which = 0; !statistic_is_bound(which); which++)
+            *statistic_count(&columns[i], which) = avro_read_long(in);
+        columns[i].lower = unpack_optional(in);
+        columns[i].upper = unpack_optional(in);
+    }
+    file->split_offsets = offsets;
+    file->equality_ids = ids;
+    file->columns = columns;
+}
+
+void entry_pack(buffer *out, const stored_entry *stored)
+{
+    const manifest_entry *entry = &stored->entry;
+    const data_file *file = &entry->file;
+    avro_write_long(out, entry->status);
+    pack_optional(out, stored->path);
+    pack_optional(out, stored->referenced_data_file);
+    const int64_t numbers[] = {
+        entry->snapshot_id, entry->sequence_number, entry->file_sequence_number,
+        file->content,      file->format,           file->sort_order_id,
+        file->record_count, file->size_in_bytes,    file->content_offset,
+        file->content_size, file->first_row_id,     stored->rows_before};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        avro_write_long(out, numbers[i]);
+    avro_write_long(out, (int64_t)file->partition_count);
+    for (size_t i = 0; i < file->partition_count; i++)
+        pack_optional(out, stored->partition[i]);
+    pack_arrays(out, file);
+}
+
+/* Reads up to the partition tuple. */
+static stored_entry unpack_single_values(avro_decoder *in)
+{
+    stored_entry stored = {0};
+    manifest_entry *entry = &stored.entry;
+    data_file *file = &entry->file;
+    entry->status = (entry_status)avro_read_long(in);
+    file->path = unpack_optional(in).data;
+    file->referenced_data_file = unpack_optional(in).data;
+    entry->snapshot_id = avro_read_long(in);
+    entry->sequence_number = avro_read_long(in);
+    entry->file_sequence_number = avro_read_long(in);
+    file->content = (file_content)avro_read_long(in);
+    file->format = (file_format)avro_read_long(in);
+    file->sort_order_id = (int32_t)avro_read_long(in);
+    file->record_count = avro_read_long(in);
+    file->size_in_bytes = avro_read_long(in);
+    file->content_offset = avro_read_long(in);
+    file->content_size = avro_read_long(in);
+    file->first_row_id = avro_read_long(in);
+    stored.rows_before = avro_read_long(in);
+    return stored;
+}
+
+static avro_decoder packed_at(const decoded_manifest *decoded, size_t index)
+{
+    avro_decoder in = avro_decoder_of(decoded->packed);
+    in.at += decoded->offsets[index];
+    return in;
+}
+
+entry_status manifest_status_at(const manifest *source, size_t index)
+{
+    avro_decoder in = packed_at(source->decoded, index);
+    return (entry_status)avro_read_long(&in);
+}
+
+slice manifest_path_at(const decoded_manifest *decoded, size_t index)
+{
+    avro_decoder in = packed_at(decoded, index);
+    avro_read_long(&in);
+    return unpack_optional(&in);
+}
+
+/* Some writers give a UUID as text, and an int or a date as a long. */
+static bool read_partition_value(const data_type *type, slice bytes, arena *memory, value *out)
+{
+    if (!bytes.data || type->kind == TYPE_UNKNOWN) {
+        *out = VALUE_NULL;
+        return true;
+    }
+    if (type->kind == TYPE_UUID && bytes.size == UUID_TEXT_SIZE - 1) {
+        char *parsed = arena_alloc(memory, UUID_SIZE, 1);
+        *out = (value){.bytes = {parsed, UUID_SIZE}};
+        return uuid_to_bytes(bytes.data, parsed);
+    }
+    if ((type->kind == TYPE_INT || type->kind == TYPE_DATE) && bytes.size == sizeof(int64_t))
+        return value_from_bytes(type_simple(TYPE_LONG), bytes, out) &&
+               out->integer == (int32_t)out->integer;
+    return value_from_bytes(type, bytes, out);
+}
+
+/* The place of a field in the stored tuple, which is nearly always its place in the spec. */
+static size_t find_stored_field(const decoded_manifest *decoded, int32_t id, size_t likely)
+{
+    if (likely < decoded->partition_count && decoded->partition_ids[likely] == id)
+        return likely;
+    size_t at = 0;
+    while (at < decoded->partition_count && decoded->partition_ids[at] != id)
+        at++;
+    return at;
+}
+
+static bool unpack_partition(const manifest *source, avro_decoder *in, arena *memory,
+                             data_file *file, error *err)
+{
+    size_t stored_count = (size_t)avro_read_long(in);
+    slice *stored = ARENA_ARRAY(memory, slice, stored_count);
+    for (size_t i = 0; i < stored_count; i++)
+        stored[i] = unpack_optional(in);
+
+    value *values = ARENA_ARRAY(memory, value, source->spec->fields.count);
+    file->spec_id = source->spec->id;
+    file->partition = values;
+    file->partition_count = source->spec->fields.count;
+    for (size_t i = 0; i < file->partition_count; i++) {
+        const partition_field *item = &source->spec->fields.items[i];
+        size_t at = find_stored_field(source->decoded, item->field_id, i);
+        if (item->function.kind == TRANSFORM_VOID || item->type->kind == TYPE_UNKNOWN)
+            values[i] = VALUE_NULL;
+        else if (at >= stored_count)
+            return fail(err, ERROR_CORRUPT, "it has no value for the partition field %s",
+                        item->name);
+        else if (!read_partition_value(item->type, stored[at], memory, &values[i]))
+            return fail(err, ERROR_CORRUPT, "its value for the partition field %s is not a %s",
+                        item->name, item->type->name);
+    }
+    return true;
+}
+
+static bool inherit_sequence_numbers(const manifest *source, manifest_entry *entry, error *err)
+{
+    int64_t inherited = entry->status == ENTRY_ADDED ? source->file->sequence_number : 0;
+    if (entry->status == ENTRY_ADDED || source->file->sequence_number == 0 ||
+        !source->decoded->has_sequence_numbers) {
+        if (entry->sequence_number == ABSENT)
+            entry->sequence_number = inherited;
+        if (entry->file_sequence_number == ABSENT)
+            entry->file_sequence_number = inherited;
+    }
+    /* A guess could change which deletes apply to the file. */
+    return entry->sequence_number != ABSENT || entry->status == ENTRY_DELETED ||
+           fail(err, ERROR_CORRUPT, "it is an existing file without a sequence number");
+}
+
+/* As in the reference, a manifest without a first row id gives its files none. */
+static bool inherit_row_id(const manifest *source, int64_t rows_before, manifest_entry *entry,
+                           error *err)
+{
+    int64_t *id = &entry->file.first_row_id;
+    if (source->file->first_row_id == ABSENT || source->file->holds_deletes)
+        *id = ABSENT;
+    else if (*id == ABSENT && entry->status != ENTRY_DELETED &&
+             __builtin_add_overflow(source->file->first_row_id, rows_before, id))
+        return fail(err, ERROR_CORRUPT, "its first row id does not fit 64 bits");
+    return true;
+}
+
+bool manifest_entry_at(const manifest *source, size_t index, entry_detail detail, arena *memory,
+                       manifest_entry *out, error *err)
+{
+    avro_decoder in = packed_at(source->decoded, index);
+    stored_entry stored = unpack_single_values(&in);
+    *out = stored.entry;
+    if (out->snapshot_id == NO_SNAPSHOT)
+        out->snapshot_id = source->file->added_snapshot_id;
+    if (!inherit_sequence_numbers(source, out, err) ||
+        !inherit_row_id(source, stored.rows_before, out, err) ||
+        !unpack_partition(source, &in, memory, &out->file, err))
+        return fail_within(err, ERROR_CORRUPT, "Cannot read manifest %s: entry %zu",
+                           source->file->path, index);
+    if (detail == ENTRY_FULL)
+        unpack_arrays(&in, memory, &out->file);
+    return true;
+}

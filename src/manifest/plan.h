@@ -1,0 +1,28 @@
+#pragma once
+
+#include "staged.h"
+
+/* A manifest that the new snapshot starts from: a staged one, or one of its parent's. */
+typedef struct {
+    manifest_file row;
+    bool *is_superseded; /* NULL unless it is staged */
+    bool must_rewrite;
+    size_t group; /* those with the same one are merged; 0 for none */
+} planned_manifest;
+
+/* Newest first. */
+typedef ARRAY_OF(planned_manifest) manifest_plan;
+
+/* Puts manifests in groups, numbered from 1, as the table's `commit.manifest.*` properties say. */
+MUST_CHECK bool plan_merges(table_layout *layout, manifest_plan plan, error *err);
+
+/*
+ * Marks the manifests that hold a removed file, or deletes that go with one, and counts both in
+ * `changes`. A file that is not there is ERROR_CONFLICT.
+ */
+MUST_CHECK bool plan_removal(file_source source, table_layout *layout,
+                             const staged_snapshot *staged, manifest_plan plan,
+                             snapshot_changes *changes, error *err);
+
+/* The removed path with which this file leaves the table, or NULL if it stays. It is in full. */
+const listed_path *removal_reason(const path_set *removed, const data_file *file, buffer *scratch);
