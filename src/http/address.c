@@ -26,10 +26,9 @@ static bool resolve(const char *host, socket_address *address, error *err)
         return fail(err, ERROR_INVALID, "Cannot resolve the host to listen on, %s: %s", host,
                     gai_strerror(code));
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET)
-        chosen = chosen->ai_next;
-    if (!chosen)
-        chosen = found;
+    for (const struct addrinfo *each = found->ai_next; each; each = each->ai_next)
+        if (chosen->ai_family != AF_INET && each->ai_family == AF_INET)
+            chosen = each;
     memset(address, 0, sizeof *address);
     memcpy(address, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(found);
