@@ -1,0 +1,177 @@
+#include "listener.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "growler/base/hash.h"
+
+sem_t entered, released;
+static http_server *server;
+static int port;
+static bool is_v6;
+
+static const http_route routes[] = {
+    {"GET", "/v1/{a}/tables", HTTP_BODY_MEMORY, "list"},
+    {"GET", "/v1/fixed/{b}", HTTP_BODY_MEMORY, "fixed"},
+    {"GET", "/v1/{a}/{b}", HTTP_BODY_MEMORY, "any"},
+    {"DELETE", "/v1/{a}/{b}", HTTP_BODY_MEMORY, "drop"},
+    {"HEAD", "/v1/{a}/tables", HTTP_BODY_MEMORY, "drop"},
+    {"GET", "/cached", HTTP_BODY_MEMORY, "cached"},
+    {"POST", "/echo", HTTP_BODY_MEMORY, "echo"},
+    {"POST", "/hold", HTTP_BODY_MEMORY, "hold"},
+    {"POST", "/upload", HTTP_BODY_FILE, "upload"},
+};
+
+static const char *or_dash(const char *text)
+{
+    return text ? text : "-";
+}
+
+static slice describe_upload(const http_request *request)
+{
+    struct stat status;
+    char *bytes = arena_alloc(request->memory, request->upload_size + 1, 1);
+    if (fstat(request->upload, &status) != 0 || status.st_nlink != 0 ||
+        read(request->upload, bytes, request->upload_size) < 0)
+        return SLICE("not an unlinked file");
+    return slice_of(hash_sha256_hex(request->memory, (slice){bytes, request->upload_size}));
+}
+
+static void handle(void *context, const http_request *request, http_response *response)
+{
+    (void)context;
+    const char *name = request->route->data;
+    const char *description = text_format(
+        request->memory, "%s a=%s b=%s q=%s gzip=%d.", name,
+        or_dash(http_path_parameter(request, "a")), or_dash(http_path_parameter(request, "b")),
+        or_dash(http_query_parameter(request, "q")), http_accepts_gzip(request));
+    *response =
+        (http_response){.status = 200, .content_type = "text/plain", .body = slice_of(description)};
+    if (text_equal(name, "drop"))
+        response->status = 204;
+    if (text_equal(name, "cached") && http_matches_etag(request, "\"e,1\""))
+        response->status = 304;
+    if (text_equal(name, "echo"))
+        response->body = request->body;
+    if (text_equal(name, "upload"))
+        response->body = describe_upload(request);
+    if (text_equal(name, "hold")) {
+        sem_post(&entered);
+        sem_wait(&released);
+    }
+}
+
+static void refuse(void *context, const http_request *request, const error *reason,
+                   http_response *response)
+{
+    (void)context, (void)request;
+    *response = (http_response){.status = REFUSED((int)reason->kind),
+                                .content_type = "text/plain",
+                                .body = slice_of(reason->message)};
+}
+
+http_options listener_options(void)
+{
+    return (http_options){.host = "127.0.0.1",
+                          .routes = routes,
+                          .route_count = COUNT_OF(routes),
+                          .handle = handle,
+                          .refuse = refuse,
+                          .max_body = 1 << 20,
+                          .max_upload = 2 << 20,
+                          .idle_timeout_ms = 600000,
+                          .refuse_foreign = true};
+}
+
+void listener_stop(void)
+{
+    if (server)
+        http_stop(server, 600000);
+    server = NULL;
+}
+
+static void stop_with_test(void *unused)
+{
+    (void)unused;
+    listener_stop();
+}
+
+void listener_start(http_options options)
+{
+    sem_init(&entered, 0, 0);
+    sem_init(&released, 0, 0);
+    ASSERT_OK(http_start(&options, memory, &server, err));
+    port = http_port(server);
+    is_v6 = strchr(options.host, ':');
+    arena_defer(memory, stop_with_test, NULL);
+}
+
+int listener_port(void)
+{
+    return port;
+}
+
+static void close_client(void *client)
+{
+    close(*(int *)client);
+}
+
+int client_connect(void)
+{
+    struct sockaddr_in v4 = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
+    struct sockaddr_in6 v6 = {AF_INET6, htons(port), 0, IN6ADDR_LOOPBACK_INIT, 0};
+    int client = socket(is_v6 ? AF_INET6 : AF_INET, SOCK_STREAM, 0);
+    arena_defer(memory, close_client, arena_copy(memory, &client, 1, sizeof client));
+    int result = is_v6 ? connect(client, (struct sockaddr *)&v6, sizeof v6)
+                       : connect(client, (struct sockaddr *)&v4, sizeof v4);
+    return result == 0 ? client : -1;
+}
+
+bool client_send(int client, const char *format, ...)
+{
+    buffer text = buffer_new(memory);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return send(client, text.data, text.size, MSG_NOSIGNAL) == (ssize_t)text.size;
+}
+
+reply client_read_head(int client)
+{
+    buffer head = buffer_new(memory);
+    do {
+        if (recv(client, buffer_reserve(&head, 1), 1, 0) != 1)
+            return (reply){0, "", ""};
+        buffer_advance(&head, 1);
+    } while (!text_ends_with(head.data, "\r\n\r\n"));
+    ck_assert_msg(text_starts_with(head.data, "HTTP/1.1 "), "Stray bytes: %s", head.data);
+    return (reply){(int)strtol(strchr(head.data, ' '), NULL, 10), head.data, ""};
+}
+
+reply client_read(int client)
+{
+    reply result = client_read_head(client);
+    const char *length = strstr(result.head, "Content-Length:");
+    size_t size = length && result.status != 304 ? strtoul(strchr(length, ':') + 1, NULL, 10) : 0;
+    char *body = arena_alloc(memory, size + 1, 1);
+    ck_assert(size == 0 || recv(client, body, size, MSG_WAITALL) == (ssize_t)size);
+    result.body = body;
+    return result;
+}
+
+reply client_ask(int client, const char *line, const char *headers)
+{
+    client_send(client, "%s HTTP/1.1\r\n%s\r\n", line, headers);
+    return text_starts_with(line, "HEAD") ? client_read_head(client) : client_read(client);
+}
+
+const char *filler(size_t size)
+{
+    char *text = arena_alloc(memory, size + 1, 1);
+    for (size_t i = 0; i < size; i++)
+        text[i] = (char)('a' + i % 23);
+    return text;
+}
