@@ -1,5 +1,22 @@
 #include "growler/iceberg/table.h"
 
+#include <stdlib.h>
+
+static int by_falling_id(const void *left, const void *right)
+{
+    int64_t first = ((const metadata_part *)left)->id;
+    int64_t second = ((const metadata_part *)right)->id;
+    return (first < second) - (first > second);
+}
+
+metadata_parts metadata_parts_by_falling_id(const metadata_parts *parts, arena *memory)
+{
+    metadata_parts sorted = {arena_copy(memory, parts->items, parts->count, sizeof(metadata_part)),
+                             parts->count, 0};
+    qsort(sorted.items, sorted.count, sizeof(metadata_part), by_falling_id);
+    return sorted;
+}
+
 const metadata_part *metadata_parts_find(const metadata_parts *parts, int64_t id)
 {
     for (size_t i = parts->count; i-- > 0;)

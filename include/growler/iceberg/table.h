@@ -66,6 +66,8 @@ void table_seal(const table_metadata *table, const char *key, buffer *out, slice
 /* A view of the table that has only the snapshots which refs name. */
 table_metadata table_only_ref_snapshots(const table_metadata *table, arena *memory);
 
+metadata_parts metadata_parts_by_falling_id(const metadata_parts *parts, arena *memory);
+
 /* NULL when there is none. A search of snapshots takes linear time, from the newest. */
 const metadata_part *metadata_parts_find(const metadata_parts *parts, int64_t id);
 const snapshot *table_find_snapshot(const table_metadata *table, int64_t id);

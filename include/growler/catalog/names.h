@@ -1,0 +1,28 @@
+#pragma once
+
+#include "growler/base/json.h"
+#include "growler/store/objects.h"
+
+enum {
+    NAME_MAX_SIZE = 255,
+    NAMESPACE_MAX_DEPTH = 16
+};
+
+/* Each reads from a request and checks the limits. */
+MUST_CHECK bool name_parse(const json_cursor *at, const char *key, const char **name, error *err);
+MUST_CHECK bool namespace_parse(const json_cursor *at, const char *key, arena *memory,
+                                const char **path, error *err);
+MUST_CHECK bool identifier_parse(const json_cursor *at, const char *key, arena *memory,
+                                 object_name *name, error *err);
+MUST_CHECK bool name_check(slice name, error *err);
+
+/* Writes a path's levels as items of the open array. */
+void namespace_write_levels(buffer *out, const char *path);
+void namespace_write(buffer *out, const char *key, const char *path);
+
+/* The root's path is "", and it has no parent. */
+const char *namespace_parent(const char *path, arena *memory);
+
+/* With dots between the parts, for messages. */
+const char *namespace_display(const char *path, arena *memory);
+const char *name_display(const object_name *name, arena *memory);

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "growler/store/objects.h"
+
+/* Moves a pointer if the row is still at `version`. Without a commit id it only checks that. */
+typedef struct {
+    int64_t id;
+    int64_t version;
+    const char *commit_id;
+    const char *metadata_location;
+    int64_t turn_since_us; /* this writer's turn, which ends with the swap */
+} pointer_swap;
+
+/* What one request did to one object or namespace. Numbers that do not apply are 0, and texts NULL.
+ */
+typedef struct {
+    const char *commit_id;
+    int64_t warehouse_id;
+    const char *event; /* "create", "commit", "drop" and so on */
+    const char *kind;  /* an object kind's name, or "namespace" */
+    int64_t object_id;
+    int64_t version;
+    object_name name;
+    bool has_snapshot;
+    int64_t snapshot_id;
+    const char *metadata_location;
+    const char *body_hash;
+    const char *idempotency_key;
+} commit_record;
+
+/* The answer to a request with an idempotency key. */
+typedef struct {
+    const char *key;
+    const char *request_hash;
+    int64_t expires_at_ms;
+    int error_status;  /* 0 for success */
+    int64_t object_id; /* if not 0, the answer is this object's metadata */
+    const char *body;  /* otherwise this, or NULL for none */
+} keyed_outcome;
+
+typedef struct {
+    ARRAY_OF(pointer_swap) swaps;
+    ARRAY_OF(commit_record) records;
+    ARRAY_OF(keyed_outcome) outcomes;
+} store_changes;
+
+/*
+ * Writes all the changes in one round trip, swaps in id order. Fails with ERROR_LOST_SWAP or
+ * ERROR_KEY_TAKEN. Outside a transaction there may be one swap at most: the write is then atomic
+ * and durable by itself, and a broken connection is handled as `store_commit` does.
+ */
+MUST_CHECK bool store_write(store_session *session, store_changes *changes, error *err);
+
+/* Whether a request with that body added that snapshot. */
+MUST_CHECK bool store_has_snapshot_commit(store_session *session, int64_t object_id,
+                                          int64_t snapshot_id, const char *body_hash, bool *found,
+                                          error *err);
+
+/* `out->key` is NULL if there is none, or it has expired. */
+MUST_CHECK bool store_find_outcome(store_session *session, const char *key, keyed_outcome *out,
+                                   error *err);
+MUST_CHECK bool store_expire_outcomes(store_session *session, error *err);

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "growler/store/namespaces.h"
+
+/* Tables and views share one space of names. Functions have their own. */
+typedef enum {
+    OBJECT_TABLE,
+    OBJECT_VIEW,
+    OBJECT_FUNCTION
+} object_kind;
+extern const char *const object_kind_names[];
+
+typedef struct {
+    const char *namespace_path;
+    const char *name;
+} object_name;
+
+typedef struct {
+    int64_t warehouse_id;
+    object_name name;
+    object_kind kind; /* chooses the space of names, so a table's key also finds a view */
+} object_key;
+
+typedef struct {
+    int64_t namespace_id; /* 0 where there is no such namespace, and for a dropped object */
+    int64_t id;           /* 0 where there is no such object. Never reused. */
+    object_kind kind;
+    int64_t version;       /* raised by every change of the row */
+    const char *commit_id; /* of the commit that set the pointer */
+    const char *metadata_location;
+    int64_t turn_since_us; /* the arrival time of a writer that asks others to wait, or 0 */
+    int64_t turn_until_ms;
+} object_row;
+
+/* Reads with a query that starts after this call does. Callers that wait together share one. */
+MUST_CHECK bool store_look_up(store *database, const object_key *key, arena *memory,
+                              object_row *row, error *err);
+
+/* One query, and so one instant, for all the keys. */
+MUST_CHECK bool store_find_objects(store_session *session, const object_key *keys, size_t count,
+                                   object_row *rows, error *err);
+
+/* Finds dropped objects too. */
+MUST_CHECK bool store_find_object_by_id(store_session *session, int64_t id, object_row *row,
+                                        error *err);
+MUST_CHECK bool store_list_objects(store_session *session, int64_t namespace_id, object_kind kind,
+                                   name_page *page, error *err);
+
+/* These need LOCK_STRUCTURE. Each leaves in `row` what the database then holds. */
+MUST_CHECK bool store_insert_object(store_session *session, const object_key *key, object_row *row,
+                                    error *err);
+MUST_CHECK bool store_rename_object(store_session *session, object_row *row, int64_t namespace_id,
+                                    const char *name, error *err);
+MUST_CHECK bool store_drop_object(store_session *session, object_row *row,
+                                  const char *namespace_path, bool purge, error *err);
+
+/* Takes the turn unless an older writer has it. Turns only keep order: safety rests on versions. */
+MUST_CHECK bool store_take_turn(store_session *session, int64_t id, int64_t since_us,
+                                int64_t until_ms, error *err);
+MUST_CHECK bool store_release_turn(store_session *session, int64_t id, int64_t since_us,
+                                   error *err);

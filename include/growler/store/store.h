@@ -1,0 +1,64 @@
+#pragma once
+
+#include "growler/base/text.h"
+
+/*
+ * The catalog's database. A failure is ERROR_UNAVAILABLE or ERROR_INTERNAL when nothing was
+ * written, and ERROR_OUTCOME_UNKNOWN when something may have been.
+ */
+typedef struct store store;
+
+typedef struct {
+    const char *database; /* a PostgreSQL URI, or the path of a SQLite file in an existing folder */
+    size_t connections;
+    int64_t timeout_ms; /* for a connection and for each round trip */
+    bool prepare_statements;
+} store_options;
+
+bool store_is_postgres_uri(const char *database);
+
+/* Connects and migrates. The store ends with the arena. */
+MUST_CHECK bool store_open(const store_options *options, arena *memory, store **out, error *err);
+
+/*
+ * A series of queries by one thread, with results in `memory`. Outside a transaction it holds no
+ * connection between them. Ending it rolls back a transaction that is still open.
+ */
+typedef struct {
+    store *database;
+    arena *memory;
+    struct connection *held;
+    bool holds_gate;
+} store_session;
+
+void store_session_end(store_session *session);
+#define STORE_SESSION(name, store, arena)                                                          \
+    CLEANUP(store_session_end) store_session name = {.database = (store), .memory = (arena)}
+
+typedef enum {
+    LOCK_ROWS,
+    /*
+     * Whatever changes names, namespaces or claims takes this one lock first, across all replicas,
+     * so that what it has checked still holds when it commits. Loads and swaps never wait for it.
+     */
+    LOCK_STRUCTURE,
+} store_lock;
+
+MUST_CHECK bool store_begin(store_session *session, store_lock lock, error *err);
+
+/* If the connection breaks, looks for the record with this commit id: found is success. */
+MUST_CHECK bool store_commit(store_session *session, const char *commit_id, error *err);
+
+MUST_CHECK bool store_ping(store_session *session, error *err);
+
+/* Creates the warehouse, or gives it this location. */
+MUST_CHECK bool store_put_warehouse(store_session *session, const char *name, const char *location,
+                                    int64_t *id, error *err);
+
+/* One page of names in bytewise order: up to `limit` of those above `after`. */
+typedef struct {
+    const char *after;
+    size_t limit;
+    ARRAY_OF(const char *) names;
+    bool has_more;
+} name_page;

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "call.h"
+
+/* service.c */
+bool get_config(api_call *call, error *err);
+bool get_health(api_call *call, error *err);
+bool get_readiness(api_call *call, error *err);
+bool get_metrics(api_call *call, error *err);
+bool report_metrics(api_call *call, error *err);
+
+/* openapi.c */
+bool get_openapi(api_call *call, error *err);
+
+/* namespaces.c */
+bool create_namespace(api_call *call, error *err);
+bool load_namespace(api_call *call, error *err);
+bool namespace_exists(api_call *call, error *err);
+bool update_namespace(api_call *call, error *err);
+bool drop_namespace(api_call *call, error *err);
+
+/* lists.c */
+bool list_namespaces(api_call *call, error *err);
+bool list_objects(api_call *call, error *err);
+
+/* objects.c */
+bool create_object(api_call *call, error *err);
+bool register_object(api_call *call, error *err);
+bool load_object(api_call *call, error *err);
+bool object_exists(api_call *call, error *err);
+bool commit_object(api_call *call, error *err);
+bool commit_transaction(api_call *call, error *err);
+bool put_function(api_call *call, error *err);
+bool rename_object(api_call *call, error *err);
+bool drop_object(api_call *call, error *err);
+bool unregister_table(api_call *call, error *err);
+bool create_snapshot(api_call *call, error *err);
+bool upload_file(api_call *call, error *err);
+bool roll_back_table(api_call *call, error *err);
+
+/* history.c */
+bool list_snapshots(api_call *call, error *err);
+bool load_snapshot(api_call *call, error *err);
+bool list_schemas(api_call *call, error *err);
+bool list_files(api_call *call, error *err);
+bool list_partitions(api_call *call, error *err);

@@ -1,0 +1,92 @@
+#include "growler/base/metrics.h"
+#include "handlers.h"
+
+static void write_storage_defaults(buffer *out, const api_options *options, const warehouse *house)
+{
+    bool uses_s3 = house->root.kind == LOCATION_S3;
+    ARRAY_EACH (root, house->other_roots)
+        uses_s3 |= root->kind == LOCATION_S3;
+    if (uses_s3 && options->s3_endpoint) {
+        json_write_text(out, "s3.endpoint", options->s3_endpoint);
+        json_write_text(out, "s3.path-style-access", "true");
+    }
+    if (uses_s3 && options->s3_region) {
+        json_write_text(out, "s3.region", options->s3_region);
+        json_write_text(out, "client.region", options->s3_region);
+    }
+}
+
+/* ISO 8601, rounded down, in the units that Java can parse. */
+static const char *iso_duration(int64_t milliseconds, arena *memory)
+{
+    int64_t seconds = milliseconds / 1000;
+    return seconds % 60 || !seconds ? text_format(memory, "PT%" PRId64 "S", seconds)
+                                    : text_format(memory, "PT%" PRId64 "M", seconds / 60);
+}
+
+/* Many guides have clients send the warehouse's location in place of its name. */
+static bool find_warehouse(api_call *call, const char *wanted, error *err)
+{
+    location place;
+    if (!wanted || !*wanted ||
+        (location_parse(wanted, call->memory, &place, err) &&
+         location_equal(&place, &call->catalog.house->root)))
+        return true;
+    return catalog_find_warehouse(call->options->owner, wanted, &call->catalog.house, err);
+}
+
+bool get_config(api_call *call, error *err)
+{
+    TRY(find_warehouse(call, http_query_parameter(call->request, "warehouse"), err));
+    buffer out = buffer_new(call->memory);
+    json_open_object(&out, NULL);
+    json_open_object(&out, "defaults");
+    write_storage_defaults(&out, call->options, call->catalog.house);
+    json_close_object(&out);
+    json_open_object(&out, "overrides");
+    json_write_text(&out, "prefix", call->catalog.house->name);
+    json_close_object(&out);
+
+    json_open_array(&out, "endpoints");
+    for (const api_route *route = api_routes; route < api_routes + api_route_count; route++)
+        if (text_starts_with(route->pattern, SPEC_ROOT))
+            json_write_text(&out, NULL,
+                            text_format(call->memory, "%s %s", route->method, route->pattern));
+    json_close_array(&out);
+    json_write_text(&out, "idempotency-key-lifetime",
+                    iso_duration(call->options->idempotency_lifetime_ms, call->memory));
+    json_close_object(&out);
+    return reply_json(call, buffer_slice(&out));
+}
+
+bool get_health(api_call *call, error *err)
+{
+    (void)err;
+    return reply_json(call, SLICE("{\"status\":\"ok\"}"));
+}
+
+bool get_readiness(api_call *call, error *err)
+{
+    return catalog_check_ready(call->options->owner, err) && get_health(call, err);
+}
+
+bool get_metrics(api_call *call, error *err)
+{
+    (void)err;
+    buffer out = buffer_new(call->memory);
+    metrics_write(&out);
+    *call->response = (http_response){.status = 200,
+                                      .content_type = "text/plain; version=0.0.4; charset=utf-8",
+                                      .body = buffer_slice(&out)};
+    return true;
+}
+
+/* The table is not looked up: Trino reports on a staged one, and a report is not worth a query. */
+bool report_metrics(api_call *call, error *err)
+{
+    static const char *const types[] = {"scan-report", "commit-report", NULL};
+    int type;
+    TRY(cursor_choice(&call->body, "report-type", types, &type, err));
+    metrics_add(type == 0 ? METRIC_SCAN_REPORTS : METRIC_COMMIT_REPORTS, 1);
+    return true;
+}

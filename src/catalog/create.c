@@ -1,0 +1,118 @@
+#include "commit.h"
+#include "documents.h"
+#include "growler/base/clock.h"
+#include "growler/base/hash.h"
+#include "growler/catalog/changes.h"
+#include "growler/iceberg/function.h"
+#include "growler/iceberg/table_builder.h"
+#include "locations.h"
+#include "namespace_rows.h"
+#include "state.h"
+
+static change creation(const catalog_call *call, object_kind kind, const char *namespace_path)
+{
+    return (change){.type = CHANGE_CREATE,
+                    .key = {call->house->id, {namespace_path, NULL}, kind},
+                    .created.kind = kind};
+}
+
+static bool commit_creation(catalog_call *call, change *wanted, const document **out, error *err)
+{
+    TRY(commit_changes(call, wanted, 1, ANSWER_METADATA, err));
+    *out = wanted->result;
+    return true;
+}
+
+static bool choose_location(const catalog_call *call, const json_cursor *request,
+                            const object_name *name, const char *suffix, const char **folder,
+                            error *err)
+{
+    if (!cursor_has(request, "location"))
+        return namespace_place_object(call, name, suffix, folder, err);
+    TRY(cursor_text(request, "location", folder, err));
+    *folder = strip_trailing_slashes(*folder, call->memory);
+    return true;
+}
+
+/* Refuses what the later commit would, as far as can be told now. */
+static bool stage(catalog_call *call, const change *wanted, const document **out, error *err)
+{
+    CALL_SESSION(session, call);
+    object_row row;
+    location_list claims = {0};
+    TRY(store_look_up(call->owner->options.database, &wanted->key, call->memory, &row, err));
+    TRY(check_name_is_free(&wanted->key, &row, call->memory, err));
+    TRY(collect_claims(&session, call->house, NULL, &wanted->created, 0, &claims, err));
+    *out = document_seal(&wanted->created, NULL, NULL, NULL, call->memory);
+    return true;
+}
+
+bool catalog_create_table(catalog_call *call, const char *namespace_path,
+                          const json_cursor *request, const document **out, error *err)
+{
+    change wanted = creation(call, OBJECT_TABLE, namespace_path);
+    const char *uuid = uuid_new(call->memory);
+    const char *folder;
+    bool is_staged = false;
+    TRY(name_parse(request, "name", &wanted.key.name.name, err));
+    TRY(CURSOR_OPTIONAL(cursor_boolean, request, "stage-create", &is_staged, err));
+    TRY(choose_location(call, request, &wanted.key.name, uuid, &folder, err));
+    TRY(table_create(request, uuid, folder, clock_now_ms(), call->memory, &wanted.created.table,
+                     err));
+    return is_staged ? stage(call, &wanted, out, err) : commit_creation(call, &wanted, out, err);
+}
+
+bool catalog_create_view(catalog_call *call, const char *namespace_path, const json_cursor *request,
+                         const document **out, error *err)
+{
+    change wanted = creation(call, OBJECT_VIEW, namespace_path);
+    const char *uuid = uuid_new(call->memory);
+    const char *folder;
+    TRY(name_parse(request, "name", &wanted.key.name.name, err));
+    TRY(choose_location(call, request, &wanted.key.name, uuid, &folder, err));
+    TRY(view_create(request, uuid, folder, clock_now_ms(), call->memory, &wanted.created.view,
+                    err));
+    return commit_creation(call, &wanted, out, err);
+}
+
+/* The default folder comes from the name, so that each replacement goes beside the last. */
+bool catalog_put_function(catalog_call *call, const object_name *name, const json_cursor *request,
+                          const document **out, error *err)
+{
+    enum {
+        SUFFIX_SIZE = 32
+    };
+    change wanted = creation(call, OBJECT_FUNCTION, name->namespace_path);
+    wanted.key.name = *name;
+    wanted.overwrite = true;
+    wanted.created.function.root = request->value;
+    TRY(name_check(slice_of(name->name), err) && function_check(request, err));
+    const char *digest = hash_sha256_hex(
+        call->memory, slice_of(text_format(call->memory, "%s%c%s", name->namespace_path,
+                                           NAMESPACE_SEPARATOR, name->name)));
+    TRY(choose_location(call, request, name, slice_text(call->memory, (slice){digest, SUFFIX_SIZE}),
+                        &wanted.created.function.location, err));
+    return commit_creation(call, &wanted, out, err);
+}
+
+bool catalog_register(catalog_call *call, object_kind kind, const char *namespace_path,
+                      const json_cursor *request, const document **out, error *err)
+{
+    change wanted = creation(call, kind, namespace_path);
+    location file;
+    TRY(name_parse(request, "name", &wanted.key.name.name, err));
+    TRY(cursor_text(request, "metadata-location", &wanted.registered_file, err));
+    TRY(kind != OBJECT_TABLE ||
+        CURSOR_OPTIONAL(cursor_boolean, request, "overwrite", &wanted.overwrite, err));
+
+    CALL_SESSION(session, call);
+    object_row row;
+    TRY(store_look_up(call->owner->options.database, &wanted.key, call->memory, &row, err));
+    TRY((wanted.overwrite && row_matches(&row, &wanted.key)) ||
+        check_name_is_free(&wanted.key, &row, call->memory, err));
+    if (!location_parse(wanted.registered_file, call->memory, &file, err))
+        return cursor_fail(request, "metadata-location", err, "%s", err->message);
+    TRY(check_readable(&session, call->house, &file, row.id, err));
+    TRY(metadata_read(call, kind, &file, NULL, call->memory, &wanted.created, err));
+    return commit_creation(call, &wanted, out, err);
+}

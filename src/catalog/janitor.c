@@ -1,0 +1,151 @@
+#include "janitor.h"
+
+#include <sys/queue.h>
+
+#include "growler/base/clock.h"
+#include "growler/base/log.h"
+#include "growler/base/thread.h"
+#include "growler/store/claims.h"
+#include "locations.h"
+#include "state.h"
+
+enum {
+    MOST_WAITING = 100000,
+    EXPIRY_PERIOD_MS = 60000,
+    SHORTEST_PERIOD_MS = 1000,
+    STOP_GRACE_MS = 5000
+};
+
+typedef struct deletion {
+    STAILQ_ENTRY(deletion) link;
+    arena *memory;
+    const warehouse *house;
+    int64_t object_id;
+    const char *path;
+} deletion;
+
+struct janitor {
+    catalog *owner;
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t wake;
+    STAILQ_HEAD(, deletion) waiting;
+    size_t waiting_count;
+    int64_t stop_by; /* 0 while running */
+};
+
+/* The log of a registered table is the client's word, and may name any file at all. */
+static bool delete_metadata(janitor *self, const deletion *job, error *err)
+{
+    location file;
+    error ignored;
+    bool named_as_metadata = text_ends_with(job->path, ".metadata.json") ||
+                             text_ends_with(job->path, ".metadata.json.gz");
+    if (!named_as_metadata || !location_parse(job->path, job->memory, &file, &ignored) ||
+        !warehouse_holds(job->house, &file))
+        return true;
+
+    STORE_SESSION(session, self->owner->options.database, job->memory);
+    claim_owner owner;
+    object_row row;
+    location current;
+    TRY(store_find_claim_over(&session, file.key, 0, &owner, err));
+    if (owner.object_id != job->object_id)
+        return true;
+    TRY(store_find_object_by_id(&session, job->object_id, &row, err));
+    if (!row.namespace_id ||
+        !location_parse(row.metadata_location, job->memory, &current, &ignored) ||
+        location_equal(&current, &file))
+        return true;
+    return storage_delete(job->house->files, &file, err);
+}
+
+/* NULL at the deadline, and when there is nothing more to do before stopping. */
+static deletion *next_deletion(janitor *self, int64_t deadline, int64_t *stop_by)
+{
+    SCOPED_LOCK(&self->mutex);
+    while (STAILQ_EMPTY(&self->waiting) && !self->stop_by &&
+           condition_wait_until(&self->wake, &self->mutex, deadline))
+        continue;
+    *stop_by = self->stop_by;
+    deletion *job = STAILQ_FIRST(&self->waiting);
+    if (job) {
+        STAILQ_REMOVE_HEAD(&self->waiting, link);
+        self->waiting_count--;
+    }
+    return job;
+}
+
+static void expire_outcomes(janitor *self)
+{
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, self->owner->options.database, scratch);
+    error err;
+    if (!store_expire_outcomes(&session, &err))
+        log_write(LOG_WARN, "Cannot expire idempotency keys: %s", err.message);
+}
+
+static void *run(void *argument)
+{
+    janitor *self = argument;
+    int64_t period = self->owner->options.idempotency_lifetime_ms;
+    period = period > EXPIRY_PERIOD_MS     ? EXPIRY_PERIOD_MS
+             : period < SHORTEST_PERIOD_MS ? SHORTEST_PERIOD_MS
+                                           : period;
+    for (int64_t next_expiry = clock_steady_ms() + period;;) {
+        int64_t stop_by;
+        deletion *job = next_deletion(self, next_expiry, &stop_by);
+        if (!job && stop_by)
+            return NULL;
+        error err;
+        if (job && (!stop_by || clock_steady_ms() < stop_by) && !delete_metadata(self, job, &err))
+            log_write(LOG_WARN, "Cannot delete the old metadata file %s: %s", job->path,
+                      err.message);
+        if (job)
+            arena_release(job->memory);
+        if (!stop_by && clock_steady_ms() >= next_expiry) {
+            expire_outcomes(self);
+            next_expiry = clock_steady_ms() + period;
+        }
+    }
+}
+
+static void stop(void *argument)
+{
+    janitor *self = argument;
+    pthread_mutex_lock(&self->mutex);
+    self->stop_by = clock_steady_ms() + STOP_GRACE_MS;
+    pthread_cond_signal(&self->wake);
+    pthread_mutex_unlock(&self->mutex);
+    pthread_join(self->thread, NULL);
+}
+
+bool janitor_start(catalog *owner, arena *memory, janitor **out, error *err)
+{
+    janitor *self = ARENA_NEW(memory, janitor);
+    self->owner = owner;
+    pthread_mutex_init(&self->mutex, NULL);
+    pthread_cond_init(&self->wake, NULL);
+    STAILQ_INIT(&self->waiting);
+    int failure = pthread_create(&self->thread, NULL, run, self);
+    if (failure)
+        return fail(err, ERROR_INTERNAL, "Cannot start a thread: %s", strerror(failure));
+    arena_defer(memory, stop, self);
+    *out = self;
+    return true;
+}
+
+void janitor_delete_metadata(janitor *self, const warehouse *house, int64_t object_id,
+                             const char *path)
+{
+    SCOPED_LOCK(&self->mutex);
+    if (self->waiting_count == MOST_WAITING)
+        return;
+    arena *memory = arena_new();
+    deletion *job = ARENA_NEW(memory, deletion);
+    *job = (deletion){
+        .memory = memory, .house = house, .object_id = object_id, .path = text_copy(memory, path)};
+    STAILQ_INSERT_TAIL(&self->waiting, job, link);
+    self->waiting_count++;
+    pthread_cond_signal(&self->wake);
+}

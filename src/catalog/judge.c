@@ -1,0 +1,248 @@
+/* Checks and applies requests to the drafts of an attempt. Nothing here writes anything. */
+
+#include "batch.h"
+#include "documents.h"
+#include "growler/iceberg/table_builder.h"
+#include "growler/manifest/describe.h"
+#include "state.h"
+
+bool request_applied(const commit_request *request)
+{
+    for (size_t i = 0; request->succeeded && i < request->count; i++)
+        if (request->changes[i].applied)
+            return true;
+    return false;
+}
+
+static bool target_exists(const commit_target *target)
+{
+    return target->changed || row_matches(&target->row, target->key);
+}
+
+static bool need_draft(commit_attempt *attempt, commit_target *target, error *err)
+{
+    if (!target_exists(target))
+        return no_such_object(target->key, attempt->memory, err);
+    if (!target->changed && !target->base) {
+        TRY(document_fetch(attempt->batch->call, &target->row, attempt->memory, &target->base,
+                           err));
+        target->draft = target->base->metadata;
+    }
+    return true;
+}
+
+static bool may_create(const commit_attempt *attempt, const commit_target *target,
+                       const change *wanted, error *err)
+{
+    if (target_exists(target) && wanted->commit)
+        return fail(err, ERROR_CONFLICT, "Requirement failed: table already exists");
+    return (target_exists(target) && wanted->overwrite) ||
+           check_name_is_free(target->key, &target->row, attempt->memory, err);
+}
+
+/* Files without field ids are read through the mapping, under the names that they were matched by.
+ */
+static bool extend_name_mapping(table_builder *builder, const table_metadata *table,
+                                const schema *matched, arena *memory, error *err)
+{
+    const char *mapping;
+    TRY(name_mapping_extend(property_text(table->properties, NAME_MAPPING_PROPERTY, NULL), matched,
+                            memory, &mapping, err));
+    return !mapping ||
+           table_builder_set_properties(
+               builder, json_keep(memory, json_pack("{s:s}", NAME_MAPPING_PROPERTY, mapping)), err);
+}
+
+static bool add_staged_snapshot(commit_attempt *attempt, const commit_target *target,
+                                const change *wanted, table_builder *builder, error *err)
+{
+    const table_metadata *table = &target->draft.table;
+    if (target->row.id != wanted->staged_for_id)
+        return fail(err, ERROR_CONFLICT, "The table %s was replaced by another meanwhile",
+                    name_display(&wanted->key.name, attempt->memory));
+    TRY(!wanted->commit || table_commit_check(wanted->commit, table, wanted->branch, err));
+    TRY(!wanted->has_expected_head ||
+        table_check_ref(table, wanted->branch, wanted->expected_head, err));
+    if (wanted->matched_by_name && wanted->matched_by_name->id != table->current_schema_id)
+        return fail(err, ERROR_CONFLICT,
+                    "The table's schema changed while the files' columns were being matched by "
+                    "name. Send the request again");
+
+    json_cursor built;
+    TRY(snapshot_build(wanted->io, table, wanted->staged, attempt->now_ms, attempt->pending,
+                       attempt->memory, &built, err));
+    TRY(table_builder_add_snapshot(builder, &built, err));
+    return !wanted->matched_by_name ||
+           extend_name_mapping(builder, table, wanted->matched_by_name, attempt->memory, err);
+}
+
+static bool choose_rollback(const table_metadata *table, const change *wanted, arena *memory,
+                            int64_t *chosen, error *err)
+{
+    const snapshot *head = table_ref_head(table, wanted->branch);
+    if (!head)
+        return fail(err, ERROR_INVALID, "Cannot roll back: the table has no branch %s",
+                    wanted->branch);
+    bool by_time = wanted->snapshot_id == NO_SNAPSHOT;
+    ancestry walk = table_ancestry(table, head->id, memory);
+    for (const snapshot *item = ancestry_next(&walk); item; item = ancestry_next(&walk)) {
+        *chosen = item->id;
+        if (by_time ? item->timestamp_ms <= wanted->as_of_ms : item->id == wanted->snapshot_id)
+            return true;
+    }
+    if (by_time)
+        return fail(err, ERROR_INVALID,
+                    "Cannot roll back: %s has no snapshot as old as the as-of time, %" PRId64 " ms",
+                    wanted->branch, wanted->as_of_ms);
+    return fail(err, ERROR_INVALID,
+                "Cannot roll back to snapshot %" PRId64 ": it is not an ancestor of the head of %s",
+                wanted->snapshot_id, wanted->branch);
+}
+
+static bool move_branch(commit_attempt *attempt, const commit_target *target, change *wanted,
+                        arena *results, table_metadata *next, error *err)
+{
+    const table_metadata *table = &target->draft.table;
+    table_builder *builder = table_builder_from(table, attempt->now_ms, attempt->memory);
+    int64_t head = wanted->snapshot_id;
+    TRY(wanted->type == CHANGE_SNAPSHOT
+            ? add_staged_snapshot(attempt, target, wanted, builder, err)
+            : choose_rollback(table, wanted, attempt->memory, &head, err));
+    TRY(table_builder_move_branch(builder, wanted->branch, head, err));
+    TRY(table_builder_finish(builder, next, &wanted->applied, err));
+    wanted->snapshot_json = slice_copy(results, table_find_snapshot(next, head)->json);
+    return true;
+}
+
+static bool next_metadata(commit_attempt *attempt, commit_target *target, change *wanted,
+                          arena *results, object_metadata *next, error *err)
+{
+    if (wanted->type == CHANGE_CREATE) {
+        *next = wanted->created;
+        wanted->applied = true;
+        return may_create(attempt, target, wanted, err);
+    }
+    TRY(need_draft(attempt, target, err));
+    const object_metadata *draft = &target->draft;
+    next->kind = draft->kind;
+    if (wanted->type == CHANGE_VIEW_COMMIT)
+        return view_commit(wanted->view_request, &draft->view, attempt->now_ms, attempt->memory,
+                           &next->view, &wanted->applied, err);
+    if (wanted->type == CHANGE_TABLE_COMMIT)
+        return table_commit_check(wanted->commit, &draft->table, NULL, err) &&
+               table_commit_apply(wanted->commit, &draft->table, attempt->now_ms, attempt->memory,
+                                  &next->table, &wanted->applied, err);
+    return move_branch(attempt, target, wanted, results, &next->table, err);
+}
+
+/* The target is touched only once all has passed. */
+static bool apply_change(commit_attempt *attempt, commit_target *target, change *wanted,
+                         arena *results, error *err)
+{
+    object_metadata next;
+    TRY(next_metadata(attempt, target, wanted, results, &next, err));
+    if (!wanted->applied)
+        return true;
+
+    bool replaces = wanted->type == CHANGE_CREATE;
+    location_list claims = target->claims;
+    TRY(collect_claims(attempt->session, attempt->batch->call->house,
+                       replaces ? NULL : &target->draft, &next, target->row.id, &claims, err));
+    target->claims = claims;
+    target->draft = next;
+    target->changed = true;
+    target->replaced |= replaces;
+    target->registered_file = wanted->registered_file;
+    return true;
+}
+
+/* The request ahead of this one in the batch, if any, that was applied and has the same body or
+ * key. */
+static bool has_applied_twin(const commit_batch *batch, size_t position, bool by_key)
+{
+    const catalog_call *call = batch->requests[position]->call;
+    for (size_t i = 0; i < position; i++) {
+        const catalog_call *earlier = batch->requests[i]->call;
+        bool same = by_key ? earlier->idempotency_key &&
+                                 text_equal(earlier->idempotency_key, call->idempotency_key)
+                           : text_equal(earlier->body_hash, call->body_hash);
+        if (same && request_applied(batch->requests[i]))
+            return true;
+    }
+    return false;
+}
+
+/* A request is a resend if a snapshot that it adds is in the table, put there by the same body. */
+static bool detect_resend(commit_attempt *attempt, size_t position, bool *is_resend, error *err)
+{
+    const commit_request *request = attempt->batch->requests[position];
+    *is_resend = false;
+    for (size_t i = 0; i < request->count && !*is_resend; i++) {
+        const table_commit *commit = request->changes[i].commit;
+        commit_target *target = &attempt->targets[request->target_of[i]];
+        if (!commit || commit->added_snapshot_id == NO_SNAPSHOT || !target_exists(target))
+            continue;
+        TRY(need_draft(attempt, target, err));
+        if (!table_find_snapshot(&target->draft.table, commit->added_snapshot_id))
+            continue;
+        *is_resend = has_applied_twin(attempt->batch, position, false);
+        TRY(*is_resend ||
+            store_has_snapshot_commit(attempt->session, target->row.id, commit->added_snapshot_id,
+                                      request->call->body_hash, is_resend, err));
+    }
+    return true;
+}
+
+static bool check_key_is_free(commit_attempt *attempt, size_t position, error *err)
+{
+    const char *key = attempt->batch->requests[position]->call->idempotency_key;
+    keyed_outcome stored = {0};
+    if (!key)
+        return true;
+    TRY(!attempt->batch->suspects_keys || store_find_outcome(attempt->session, key, &stored, err));
+    return (!stored.key && !has_applied_twin(attempt->batch, position, true)) ||
+           fail(err, ERROR_KEY_TAKEN, "The idempotency key already has an outcome");
+}
+
+static bool judge_request(commit_attempt *attempt, size_t position, error *err)
+{
+    commit_request *request = attempt->batch->requests[position];
+    for (size_t i = 0; i < request->count; i++)
+        request->changes[i].applied = false;
+
+    bool is_resend;
+    TRY(check_key_is_free(attempt, position, err) &&
+        detect_resend(attempt, position, &is_resend, err));
+    for (size_t i = 0; i < request->count && !is_resend; i++) {
+        change *wanted = &request->changes[i];
+        if (apply_change(attempt, &attempt->targets[request->target_of[i]], wanted,
+                         request->call->memory, err))
+            continue;
+        bool names_table =
+            request->count > 1 && (err->kind == ERROR_CONFLICT || err->kind == ERROR_INVALID);
+        return names_table && fail(err, err->kind, "%s (in the change to %s)", err->message,
+                                   name_display(&wanted->key.name, attempt->memory));
+    }
+    return true;
+}
+
+bool attempt_judge(commit_attempt *attempt, error *err)
+{
+    const commit_batch *batch = attempt->batch;
+    for (size_t i = 0; i < batch->request_count; i++) {
+        commit_request *request = batch->requests[i];
+        size_t files_before = pending_files_count(attempt->pending);
+        request->succeeded = judge_request(attempt, i, request->err);
+        if (request->succeeded)
+            continue;
+        pending_files_truncate(attempt->pending, files_before);
+
+        /* What keeps one request from being judged would hold up each of the others as long. */
+        error_kind kind = request->err->kind;
+        if (kind == ERROR_LOST_SWAP || kind == ERROR_UNAVAILABLE) {
+            *err = *request->err;
+            return false;
+        }
+    }
+    return true;
+}

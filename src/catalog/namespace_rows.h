@@ -1,0 +1,15 @@
+#pragma once
+
+#include "growler/catalog/catalog.h"
+
+/* A missing namespace is ERROR_NO_NAMESPACE. */
+MUST_CHECK bool namespace_require(store_session *session, const warehouse *house, const char *path,
+                                  namespace_row *row, error *err);
+
+/* `<the namespace's location>/<safe name>-<suffix>` */
+MUST_CHECK bool namespace_place_object(const catalog_call *call, const object_name *name,
+                                       const char *suffix, const char **folder, error *err);
+
+/* The property of the namespace or of the nearest one above that has it; false if none has. */
+MUST_CHECK bool namespace_inherited_flag(const catalog_call *call, const char *path,
+                                         const char *key, bool *flag, error *err);

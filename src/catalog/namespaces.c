@@ -1,0 +1,238 @@
+#include "growler/catalog/namespaces.h"
+
+#include "growler/base/hash.h"
+#include "growler/base/json_writer.h"
+#include "locations.h"
+#include "namespace_rows.h"
+#include "state.h"
+
+#define LOCATION_PROPERTY "location"
+
+bool namespace_require(store_session *session, const warehouse *house, const char *path,
+                       namespace_row *row, error *err)
+{
+    TRY(store_find_namespace(session, house->id, path, row, err));
+    return row->id || no_such_namespace(path, session->memory, err);
+}
+
+static bool read_properties(store_session *session, const warehouse *house, const char *path,
+                            namespace_row *row, json_t **properties, error *err)
+{
+    json_cursor root;
+    TRY(namespace_require(session, house, path, row, err));
+    if (!json_parse(slice_of(row->properties), session->memory, &root, err))
+        return fail_within(err, ERROR_CORRUPT, "The stored properties of the namespace %s",
+                           namespace_display(path, session->memory));
+    *properties = root.value;
+    return true;
+}
+
+/* `<the location of the namespace, or of the warehouse for "">/<safe name>` */
+static bool folder_below(store_session *session, const warehouse *house, const char *path,
+                         const char *name, const char **folder, error *err)
+{
+    namespace_row row;
+    json_t *properties = NULL;
+    TRY(!*path || read_properties(session, house, path, &row, &properties, err));
+    *folder = text_format(session->memory, "%s/%s",
+                          property_text(properties, LOCATION_PROPERTY, house->root.text),
+                          safe_name(name, session->memory));
+    return true;
+}
+
+bool namespace_place_object(const catalog_call *call, const object_name *name, const char *suffix,
+                            const char **folder, error *err)
+{
+    CALL_SESSION(session, call);
+    TRY(folder_below(&session, call->house, name->namespace_path, name->name, folder, err));
+    *folder = text_format(call->memory, "%s-%s", *folder, suffix);
+    return true;
+}
+
+bool namespace_inherited_flag(const catalog_call *call, const char *path, const char *key,
+                              bool *flag, error *err)
+{
+    CALL_SESSION(session, call);
+    json_t *properties = NULL;
+    for (; *path && !json_object_get(properties, key);
+         path = namespace_parent(path, call->memory)) {
+        namespace_row row;
+        TRY(read_properties(&session, call->house, path, &row, &properties, err));
+    }
+    *flag = property_boolean(properties, key, false);
+    return true;
+}
+
+/* Gives the properties a location if they lack one, checks it, and puts both in the row. */
+static bool settle_location(store_session *session, const warehouse *house, json_t *properties,
+                            namespace_row *row, error *err)
+{
+    const char *text = property_text(properties, LOCATION_PROPERTY, NULL);
+    const char *separator = strrchr(row->path, NAMESPACE_SEPARATOR);
+    TRY(text || folder_below(session, house, namespace_parent(row->path, session->memory),
+                             separator ? separator + 1 : row->path, &text, err));
+    location folder;
+    TRY(location_parse_folder(text, session->memory, &folder, err));
+    if (!row->location_key || !text_equal(row->location_key, folder.key))
+        TRY(check_namespace_location(session, house, &folder, err));
+    json_object_set_new(properties, LOCATION_PROPERTY, json_string(folder.text));
+    row->location_key = folder.key;
+    row->properties = json_serialize(session->memory, properties).data;
+    return true;
+}
+
+static bool parse_properties(const json_cursor *request, const char *key, json_cursor *properties,
+                             error *err)
+{
+    const char *text;
+    *properties = (json_cursor){0};
+    TRY(CURSOR_OPTIONAL(cursor_text_map, request, key, properties, err));
+    return CURSOR_OPTIONAL(cursor_text, properties, LOCATION_PROPERTY, &text, err) &&
+           properties_check(properties->value, err);
+}
+
+static slice describe(const namespace_row *row, arena *memory)
+{
+    buffer out = buffer_new(memory);
+    json_open_object(&out, NULL);
+    namespace_write(&out, "namespace", row->path);
+    json_write_raw(&out, "properties", slice_of(row->properties));
+    json_close_object(&out);
+    return buffer_slice(&out);
+}
+
+static commit_record event_of(const char *event, const char *path)
+{
+    return (commit_record){.event = event, .kind = "namespace", .name.namespace_path = path};
+}
+
+/* Inserts the namespace whose row was not found, after any missing ones above it. */
+static bool insert_with_parents(catalog_call *call, store_session *session, namespace_row *row,
+                                const json_t *given, error *err)
+{
+    namespace_row parent = {.path = namespace_parent(row->path, call->memory)};
+    TRY(!*parent.path || store_find_namespace(session, call->house->id, parent.path, &parent, err));
+    if (*parent.path && !parent.id) {
+        commit_record record = event_of("create", parent.path);
+        record.commit_id = uuid_new(call->memory);
+        record.warehouse_id = call->house->id;
+        TRY(insert_with_parents(call, session, &parent, NULL, err));
+        TRY(store_write(session, &(store_changes){.records = {&record, 1, 0}}, err));
+    }
+    json_t *properties = json_keep(call->memory, json_object());
+    json_object_update(properties, (json_t *)given);
+    row->parent_id = parent.id;
+    return settle_location(session, call->house, properties, row, err) &&
+           store_insert_namespace(session, row, err);
+}
+
+bool catalog_create_namespace(catalog_call *call, const json_cursor *request, slice *reply,
+                              error *err)
+{
+    const char *path;
+    json_cursor properties;
+    TRY(namespace_parse(request, "namespace", call->memory, &path, err));
+    TRY(parse_properties(request, "properties", &properties, err));
+
+    CALL_SESSION(session, call);
+    namespace_row row;
+    TRY(store_begin(&session, LOCK_STRUCTURE, err) &&
+        store_find_namespace(&session, call->house->id, path, &row, err));
+    if (row.id)
+        return fail(err, ERROR_ALREADY_EXISTS, "Namespace already exists: %s",
+                    namespace_display(path, call->memory));
+    TRY(insert_with_parents(call, &session, &row, properties.value, err));
+    *reply = describe(&row, call->memory);
+    return call_commit(call, &session, event_of("create", path), reply->data, err);
+}
+
+bool catalog_load_namespace(const catalog_call *call, const char *path, slice *reply, error *err)
+{
+    CALL_SESSION(session, call);
+    namespace_row row;
+    TRY(namespace_require(&session, call->house, path, &row, err));
+    *reply = describe(&row, call->memory);
+    return true;
+}
+
+/* Changes the properties, and says what became of each key. */
+static slice apply_changes(json_t *properties, const json_t *updates, const json_t *removals,
+                           arena *memory)
+{
+    buffer out = buffer_new(memory);
+    json_open_object(&out, NULL);
+    json_open_array(&out, "updated");
+    JSON_EACH_MEMBER (key, updates)
+        json_write_text(&out, NULL, key);
+    json_close_array(&out);
+    json_object_update(properties, (json_t *)updates);
+
+    json_t *missing = json_keep(memory, json_array());
+    json_open_array(&out, "removed");
+    JSON_EACH_MEMBER (key, removals) {
+        if (json_object_del(properties, key) == 0)
+            json_write_text(&out, NULL, key);
+        else
+            json_array_append_new(missing, json_string(key));
+    }
+    json_close_array(&out);
+    json_write_value(&out, "missing", missing);
+    json_close_object(&out);
+    return buffer_slice(&out);
+}
+
+bool catalog_update_namespace(catalog_call *call, const char *path, const json_cursor *request,
+                              slice *reply, error *err)
+{
+    json_cursor updates;
+    json_cursor keys = {0};
+    TRY(parse_properties(request, "updates", &updates, err));
+    TRY(CURSOR_OPTIONAL(cursor_text_array, request, "removals", &keys, err));
+    json_t *removals = json_keep(call->memory, json_object());
+    for (size_t i = 0; i < cursor_count(&keys); i++) {
+        const char *key = json_string_value(json_array_get(keys.value, i));
+        if (json_object_get(updates.value, key))
+            return fail(err, ERROR_UNPROCESSABLE,
+                        "Invalid namespace, cannot simultaneously set and remove keys: %s", key);
+        json_object_set_new(removals, key, json_null());
+    }
+
+    CALL_SESSION(session, call);
+    namespace_row row;
+    json_t *properties;
+    TRY(store_begin(&session, LOCK_STRUCTURE, err) &&
+        read_properties(&session, call->house, path, &row, &properties, err));
+    const char *before = row.properties;
+    *reply = apply_changes(properties, updates.value, removals, call->memory);
+    TRY(settle_location(&session, call->house, properties, &row, err));
+    if (text_equal(before, row.properties))
+        return true;
+    return store_update_namespace(&session, &row, err) &&
+           call_commit(call, &session, event_of("update", path), reply->data, err);
+}
+
+bool catalog_drop_namespace(catalog_call *call, const char *path, error *err)
+{
+    CALL_SESSION(session, call);
+    namespace_row row;
+    bool empty;
+    TRY(store_begin(&session, LOCK_STRUCTURE, err) &&
+        namespace_require(&session, call->house, path, &row, err));
+    TRY(store_namespace_is_empty(&session, &row, &empty, err));
+    if (!empty)
+        return fail(
+            err, ERROR_NOT_EMPTY,
+            "Namespace %s is not empty. Drop its tables, views, functions and namespaces first",
+            namespace_display(path, call->memory));
+    return store_delete_namespace(&session, row.id, err) &&
+           call_commit(call, &session, event_of("drop", path), NULL, err);
+}
+
+bool catalog_list_namespaces(const catalog_call *call, const char *parent, name_page *page,
+                             error *err)
+{
+    CALL_SESSION(session, call);
+    namespace_row row = {.warehouse_id = call->house->id};
+    TRY(!*parent || namespace_require(&session, call->house, parent, &row, err));
+    return store_list_namespaces(&session, &row, page, err);
+}

@@ -1,0 +1,253 @@
+/* Makes an attempt's drafts real: the files first, then one database transaction. */
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "batch.h"
+#include "documents.h"
+#include "growler/base/compress.h"
+#include "growler/base/hash.h"
+#include "growler/base/json_writer.h"
+#include "growler/base/metrics.h"
+#include "growler/iceberg/table_builder.h"
+#include "growler/store/claims.h"
+#include "janitor.h"
+#include "state.h"
+
+slice snapshot_answer(const change *made, const char *file, arena *memory)
+{
+    buffer out = buffer_new(memory);
+    json_open_object(&out, NULL);
+    json_write_raw(&out, "snapshot", made->snapshot_json);
+    json_write_text(&out, "metadata-location", file);
+    json_close_object(&out);
+    return buffer_slice(&out);
+}
+
+/* One more than the number in "00007-UUID.metadata.json" or in Hadoop's "v7.metadata.json". */
+static long next_file_number(const char *previous)
+{
+    const char *name = previous ? strrchr(previous, '/') : NULL;
+    if (!name)
+        return 0;
+    name += name[1] == 'v' ? 2 : 1;
+    char *end;
+    long number = strtol(name, &end, 10);
+    return isdigit((unsigned char)*name) && (*end == '-' || *end == '.') && number < INT32_MAX
+               ? number + 1
+               : 0;
+}
+
+static bool seal_target(commit_attempt *attempt, commit_target *target, error *err)
+{
+    catalog *owner = attempt->batch->call->owner;
+    arena *memory = attempt->memory;
+    object_metadata *draft = &target->draft;
+    if (draft->kind == OBJECT_TABLE && !target->replaced)
+        table_log_previous_file(&draft->table, target->base->file,
+                                target->base->metadata.table.last_updated_ms, memory,
+                                &target->expired_files);
+
+    const json_t *properties = metadata_properties(draft);
+    bool gzip = strcasecmp(property_text(properties, "write.metadata.compression-codec", "none"),
+                           "gzip") == 0;
+    const char *commit_id = uuid_new(memory);
+    const char *file = target->registered_file;
+    if (!file)
+        file = text_format(memory, "%s/%05ld-%s%s.metadata.json",
+                           properties_folder(properties, METADATA_PATH_PROPERTY,
+                                             metadata_location(draft), "metadata", memory),
+                           next_file_number(target->row.metadata_location), commit_id,
+                           gzip ? ".gz" : "");
+    else if (draft->kind == OBJECT_TABLE && !draft->table.uuid)
+        draft->table.uuid = commit_id; /* as `metadata_read` will give it */
+    target->next =
+        document_seal(draft, commit_id, file, target->row.commit_id, arena_child(memory));
+    if (target->registered_file)
+        return true;
+
+    slice bytes = target->next->json;
+    size_t limit = owner->options.max_metadata_size;
+    if (bytes.size > limit && (!target->base || bytes.size > target->base->json.size))
+        return fail(err, ERROR_TOO_LARGE,
+                    "The metadata would be %zu bytes, past the limit of %zu (--max-metadata-size). "
+                    "Expire snapshots to shrink it",
+                    bytes.size, limit);
+    if (gzip) {
+        buffer compressed = buffer_new(memory);
+        compress_gzip(&compressed, bytes);
+        bytes = buffer_slice(&compressed);
+    }
+    return pending_files_add(attempt->pending, file, bytes, err);
+}
+
+static bool insert_object(commit_attempt *attempt, commit_target *target, error *err)
+{
+    object_row row;
+    TRY(store_find_objects(attempt->session, target->key, 1, &row, err));
+    if (row.id || row.namespace_id != target->row.namespace_id)
+        return fail(err, ERROR_LOST_SWAP, "The name or its namespace changed");
+    row.commit_id = target->next->commit_id;
+    row.metadata_location = target->next->file;
+    TRY(store_insert_object(attempt->session, target->key, &row, err));
+    target->row.id = row.id;
+    return true;
+}
+
+/* Among several requests, the next attempt will find whose claim has been taken meanwhile. */
+static bool add_claims(commit_attempt *attempt, const commit_target *target, error *err)
+{
+    ARRAY_EACH (folder, target->claims) {
+        if (!check_claim(attempt->session, attempt->batch->call->house, folder, target->row.id,
+                         err)) {
+            if (err->kind == ERROR_INVALID && attempt->batch->request_count > 1)
+                err->kind = ERROR_LOST_SWAP;
+            return false;
+        }
+        TRY(store_add_claim(attempt->session, folder->key, target->row.id, err));
+    }
+    return true;
+}
+
+static commit_record record_of(const catalog_call *call, const change *made,
+                               const commit_target *target)
+{
+    int64_t snapshot_id = made->commit                    ? made->commit->added_snapshot_id
+                          : made->type == CHANGE_SNAPSHOT ? made->snapshot_id
+                                                          : NO_SNAPSHOT;
+    return (commit_record){
+        .commit_id = target->next->commit_id,
+        .warehouse_id = call->house->id,
+        .event = made->registered_file                                 ? "register"
+                 : made->type == CHANGE_CREATE && !target->row.version ? "create"
+                                                                       : "commit",
+        .kind = object_kind_names[made->key.kind],
+        .object_id = target->row.id,
+        .version = target->row.version + 1,
+        .name = made->key.name,
+        .has_snapshot = snapshot_id != NO_SNAPSHOT,
+        .snapshot_id = snapshot_id,
+        .metadata_location = target->next->file,
+        .body_hash = call->body_hash,
+        .idempotency_key = call->idempotency_key,
+    };
+}
+
+static void add_records(const commit_attempt *attempt, const commit_request *request,
+                        store_changes *changes)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (request->changes[i].applied)
+            ARRAY_PUSH(attempt->memory, changes->records,
+                       record_of(request->call, &request->changes[i],
+                                 &attempt->targets[request->target_of[i]]));
+    if (!request->call->idempotency_key)
+        return;
+    const commit_target *first = &attempt->targets[request->target_of[0]];
+    const char *body =
+        request->answer == ANSWER_SNAPSHOT
+            ? snapshot_answer(request->changes, first->next->file, attempt->memory).data
+            : NULL;
+    ARRAY_PUSH(
+        attempt->memory, changes->outcomes,
+        call_outcome(request->call, request->answer == ANSWER_METADATA ? first->row.id : 0, body));
+}
+
+/* A table that a transaction only asserts on has its version checked too, or two could skew. */
+static bool swap_pointers(commit_attempt *attempt, error *err)
+{
+    const commit_batch *batch = attempt->batch;
+    bool is_structural = false;
+    for (size_t i = 0; i < batch->key_count; i++)
+        is_structural |= attempt->targets[i].claims.count > 0;
+    bool needs_transaction = is_structural || batch->key_count > 1;
+    TRY(!needs_transaction ||
+        store_begin(attempt->session, is_structural ? LOCK_STRUCTURE : LOCK_ROWS, err));
+
+    store_changes changes = {0};
+    for (commit_target *target = attempt->targets; target < attempt->targets + batch->key_count;
+         target++) {
+        const document *next = target->next;
+        if (target->row.id)
+            ARRAY_PUSH(
+                attempt->memory, changes.swaps,
+                ((pointer_swap){target->row.id, target->row.version, next ? next->commit_id : NULL,
+                                next ? next->file : NULL, batch->turn_since_us}));
+        else
+            TRY(insert_object(attempt, target, err));
+        TRY(add_claims(attempt, target, err));
+    }
+    size_t carried = 0;
+    for (size_t i = 0; i < batch->request_count; i++) {
+        if (request_applied(batch->requests[i])) {
+            add_records(attempt, batch->requests[i], &changes);
+            carried++;
+        }
+    }
+    TRY(store_write(attempt->session, &changes, err));
+    TRY(!needs_transaction ||
+        store_commit(attempt->session,
+                     changes.records.count ? changes.records.items[0].commit_id : NULL, err));
+    metrics_add(METRIC_SWAPS_WON, 1);
+    metrics_add(METRIC_SWAPPED_REQUESTS, carried);
+    return true;
+}
+
+static const char *logged_file(const log_entry *entry, arena *memory)
+{
+    json_cursor root;
+    error unreachable;
+    return json_parse(entry->json, memory, &root, &unreachable)
+               ? property_text(root.value, "metadata-file", "")
+               : "";
+}
+
+static void tidy_after_swap(const commit_attempt *attempt, const commit_target *target)
+{
+    const catalog_call *call = attempt->batch->call;
+    /* The version just replaced stays cached a while, for loads that have already read the row. */
+    if (target->base && target->base->previous_commit_id)
+        document_forget(call->owner, target->base->previous_commit_id);
+    if (property_boolean(metadata_properties(&target->draft),
+                         "write.metadata.delete-after-commit.enabled", false))
+        ARRAY_EACH (entry, target->expired_files)
+            janitor_delete_metadata(call->owner->cleaner, call->house, target->row.id,
+                                    logged_file(entry, attempt->memory));
+}
+
+bool attempt_publish(commit_attempt *attempt, error *err)
+{
+    const catalog_call *call = attempt->batch->call;
+    commit_target *end = attempt->targets + attempt->batch->key_count;
+    for (commit_target *target = attempt->targets; target < end; target++)
+        TRY(!target->changed || seal_target(attempt, target, err));
+    if (!pending_files_write(attempt->pending, call->house->files, err)) {
+        if (err->kind != ERROR_UNAVAILABLE) {
+            err->kind = ERROR_STORAGE;
+            pending_files_delete(attempt->pending, call->house->files);
+        }
+        return false;
+    }
+
+    /* No load can name a version before its swap, and one that comes just after finds it ready. */
+    for (const commit_target *target = attempt->targets; target < end; target++)
+        if (target->next)
+            document_cache(call->owner, target->next);
+    bool swapped = swap_pointers(attempt, err);
+    store_session_end(attempt->session);
+    if (!swapped && err->kind == ERROR_OUTCOME_UNKNOWN)
+        return false;
+
+    for (const commit_target *target = attempt->targets; target < end; target++) {
+        if (target->next && swapped)
+            tidy_after_swap(attempt, target);
+        else if (target->next)
+            document_forget(call->owner, target->next->commit_id);
+    }
+    if (swapped)
+        pending_files_publish(attempt->pending, call->owner->immutables);
+    else
+        pending_files_delete(attempt->pending, call->house->files);
+    return swapped;
+}

@@ -1,0 +1,63 @@
+#include "rebase.h"
+
+#include "growler/base/metrics.h"
+#include "growler/catalog/snapshots.h"
+#include "namespace_rows.h"
+
+#define REBASE_PROPERTY "growler.rebase-appends"
+
+bool commit_staged(catalog_call *call, change *wanted, answer_kind answer, error *err)
+{
+    bool committed = commit_changes(call, wanted, 1, answer, err);
+    if (committed || err->kind != ERROR_OUTCOME_UNKNOWN)
+        snapshot_settle(wanted->io, wanted->staged, committed && wanted->applied);
+    return committed;
+}
+
+static bool allows_rebase(const catalog_call *call, const object_name *name,
+                          const table_metadata *table, bool *allowed, error *err)
+{
+    *allowed = property_boolean(table->properties, REBASE_PROPERTY, false);
+    return json_object_get(table->properties, REBASE_PROPERTY) ||
+           namespace_inherited_flag(call, name->namespace_path, REBASE_PROPERTY, allowed, err);
+}
+
+bool rebase_append(catalog_call *call, change *refused, error *err)
+{
+    snapshot append;
+    const char *branch;
+    open_table opened;
+    bool allowed;
+    error ignored;
+    TRY(table_commit_is_append(refused->commit, call->memory, &append, &branch));
+    TRY(catalog_open_table(call, &refused->key.name, &opened, &ignored));
+    TRY(allows_rebase(call, &refused->key.name, opened.table, &allowed, &ignored) && allowed);
+
+    change wanted = {
+        .type = CHANGE_SNAPSHOT,
+        .key = refused->key,
+        .commit = refused->commit,
+        .branch = branch,
+        .snapshot_id = append.id,
+        .io = &opened.io,
+        .staged_for_id = opened.id,
+    };
+    if (!table_find_snapshot(opened.table, append.id) &&
+        table_commit_check(refused->commit, opened.table, branch, &ignored) &&
+        !snapshot_stage_rebase(&opened.io, opened.table, &append, branch, call->memory,
+                               &wanted.staged, err) &&
+        err->kind == ERROR_UNAVAILABLE)
+        return false;
+
+    /* It may have failed to stage because its twin has landed. Judging it again answers for both
+     * cases. */
+    if (!wanted.staged)
+        return commit_changes(call, refused, 1, ANSWER_METADATA, err);
+
+    if (!commit_staged(call, &wanted, ANSWER_METADATA, err))
+        return err->kind == ERROR_ALREADY_EXISTS &&
+               fail_within(err, ERROR_CONFLICT, "Cannot rebase the append");
+    metrics_add(METRIC_REBASED_APPENDS, wanted.applied);
+    refused->result = wanted.result;
+    return true;
+}

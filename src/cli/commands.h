@@ -1,0 +1,10 @@
+#pragma once
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_WRONG_USAGE = 2
+};
+
+/* `arguments[0]` is the subcommand's name. Returns the exit status. */
+int command_serve(int count, char **arguments);

@@ -1,0 +1,236 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "growler/api/api.h"
+#include "growler/base/log.h"
+#include "settings.h"
+
+enum {
+    DRAIN_MS = 25000,
+    PROBE_TIMEOUT_MS = 3000
+};
+
+/* All that the server is made of, in the order in which it is set up. */
+typedef struct {
+    arena *memory;
+    serve_settings settings;
+    location database_file; /* SQLite's */
+    storage_options storage;
+    catalog_options catalog;
+    api_options api;
+    http_options listener;
+} server_parts;
+
+/* A relative path starts at the working directory, and may have dot segments. */
+static const char *absolute_path(const char *path, const char *working_directory, arena *memory)
+{
+    buffer result = buffer_new(memory);
+    char *rest;
+    char *whole = text_format(memory, "%s/%s", *path == '/' ? "" : working_directory, path);
+    for (char *segment = strtok_r(whole, "/", &rest); segment;
+         segment = strtok_r(NULL, "/", &rest)) {
+        if (text_equal(segment, ".."))
+            buffer_truncate(&result,
+                            result.size ? (size_t)(strrchr(result.data, '/') - result.data) : 0);
+        else if (!text_equal(segment, "."))
+            buffer_printf(&result, "/%s", segment);
+    }
+    return result.size ? result.data : "/";
+}
+
+static bool parse_place(const char *flag, const char *text, arena *memory, location *out,
+                        error *err)
+{
+    if (*text == '~')
+        return fail(err, ERROR_INVALID,
+                    "%s: the shell did not expand the ~ in %s; give the whole path", flag, text);
+    if (!strstr(text, ":/")) {
+        char *working_directory = getcwd(NULL, 0);
+        if (!working_directory)
+            return fail(err, ERROR_INVALID, "%s: cannot find the working directory: %s", flag,
+                        strerror(errno));
+        arena_defer(memory, free, working_directory);
+        text = text_format(memory, "file://%s", absolute_path(text, working_directory, memory));
+    }
+    return location_parse_folder(text, memory, out, err) ||
+           fail_within(err, ERROR_INVALID, "%s", flag);
+}
+
+static bool resolve_locations(server_parts *parts, error *err)
+{
+    const serve_settings *settings = &parts->settings;
+    warehouse *house = &parts->catalog.default_warehouse;
+    TRY(parse_place("--warehouse", settings->warehouse, parts->memory, &house->root, err));
+    ARRAY_EACH (text, settings->allowed_locations) {
+        location root;
+        TRY(parse_place("--allow-location", *text, parts->memory, &root, err));
+        ARRAY_PUSH(parts->memory, house->other_roots, root);
+    }
+    if (store_is_postgres_uri(settings->database))
+        return true;
+    /* A mistyped URI must not become the name of a file, nor be echoed with its password. */
+    if (strstr(settings->database, ":/") || strchr(settings->database, '='))
+        return fail(err, ERROR_INVALID,
+                    "--database: expected a URI that starts with postgresql:// or postgres://, or "
+                    "the plain path of a SQLite file");
+    return parse_place("--database", settings->database, parts->memory, &parts->database_file, err);
+}
+
+static const char *first_variable(const char *name, const char *other)
+{
+    return variable_value(name) ? variable_value(name) : variable_value(other);
+}
+
+static bool configure(server_parts *parts, error *err)
+{
+    const serve_settings *settings = &parts->settings;
+    bool is_loopback;
+    if (!http_host_is_loopback(settings->listen.host, &is_loopback, err))
+        return fail_within(err, ERROR_INVALID, "--listen");
+    if (!is_loopback && !settings->no_auth)
+        return fail(err, ERROR_INVALID,
+                    "--listen: %s is beyond loopback, and without authentication anyone who "
+                    "reaches it can change or drop any table. Add --no-auth to accept that",
+                    settings->listen.host);
+    TRY(resolve_locations(parts, err));
+
+    const char *region = first_variable("AWS_REGION", "AWS_DEFAULT_REGION");
+    parts->storage = (storage_options){
+        .endpoint = first_variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"),
+        .region = region ? region : "us-east-1",
+        .access_key_id = variable_value("AWS_ACCESS_KEY_ID"),
+        .secret_access_key = variable_value("AWS_SECRET_ACCESS_KEY"),
+        .session_token = variable_value("AWS_SESSION_TOKEN"),
+        .ca_bundle = variable_value("AWS_CA_BUNDLE"),
+        .timeout_ms = settings->storage_timeout_ms,
+    };
+    parts->catalog.cache_size = (size_t)settings->cache_size;
+    parts->catalog.max_metadata_size = (size_t)settings->max_metadata_size;
+    parts->catalog.commit_timeout_ms = settings->commit_timeout_ms;
+    parts->catalog.idempotency_lifetime_ms = settings->idempotency_lifetime_ms;
+    parts->api = (api_options){
+        .s3_endpoint =
+            settings->s3_public_endpoint ? settings->s3_public_endpoint : parts->storage.endpoint,
+        .s3_region = parts->storage.region,
+        .idempotency_lifetime_ms = settings->idempotency_lifetime_ms,
+    };
+    parts->listener = (http_options){
+        .host = settings->listen.host,
+        .port = settings->listen.port,
+        .max_body = (size_t)settings->max_body_size,
+        .max_upload = (uint64_t)settings->max_upload_size,
+        .spool_folder = variable_value("TMPDIR") ? variable_value("TMPDIR") : "/tmp",
+        .max_connections = (unsigned)settings->max_connections,
+        .idle_timeout_ms = settings->idle_timeout_ms,
+        .refuse_foreign = is_loopback,
+    };
+    return storage_open(&parts->storage, parts->memory, &parts->catalog.default_warehouse.files,
+                        err);
+}
+
+static bool open_database(server_parts *parts, error *err)
+{
+    const serve_settings *settings = &parts->settings;
+    store_options options = {settings->database, (size_t)settings->database_connections,
+                             settings->database_timeout_ms, !settings->no_prepared_statements};
+    const char *path = parts->database_file.path;
+    if (path) {
+        location folder;
+        options.database = path;
+        TRY(location_parse(
+            slice_text(parts->memory, (slice){path, (size_t)(strrchr(path, '/') - path) + 1}),
+            parts->memory, &folder, err));
+        if (!storage_probe(parts->catalog.default_warehouse.files, &folder, err))
+            return fail_within(err, err->kind, "Cannot make the folder of the database");
+    }
+    return store_open(&options, parts->memory, &parts->catalog.database, err);
+}
+
+/* A bucket that is not there yet may be soon, and what does not need it can be served meanwhile. */
+static bool probe_warehouse(const server_parts *parts, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const location *root = &parts->catalog.default_warehouse.root;
+    storage_options impatient = parts->storage;
+    impatient.timeout_ms =
+        impatient.timeout_ms < PROBE_TIMEOUT_MS ? impatient.timeout_ms : PROBE_TIMEOUT_MS;
+    storage *files;
+    if (storage_open(&impatient, scratch, &files, err) && storage_probe(files, root, err))
+        return true;
+    if (root->kind == LOCATION_FILE)
+        return fail_within(err, err->kind, "Cannot use the warehouse");
+    log_write(LOG_WARN, "Tables cannot be read or written until this is put right: %s",
+              err->message);
+    return true;
+}
+
+static void announce(const server_parts *parts, int port)
+{
+    const char *host = parts->settings.listen.host;
+    const char *url = text_format(
+        parts->memory, strchr(host, ':') ? "http://[%s]:%d" : "http://%s:%d", host, port);
+    const char *file = parts->database_file.path;
+    log_write(LOG_INFO, "database: %s%s; warehouse: %s", file ? "SQLite at " : "PostgreSQL",
+              file ? file : "", parts->catalog.default_warehouse.root.text);
+    log_write(LOG_INFO, "listening on %s", url);
+    printf("\ngrowler is ready. Next, from another terminal:\n\n"
+           "  curl %s/v1/namespaces -d '{\"namespace\": [\"market\"]}'\n"
+           "  curl %s/v1/namespaces\n\n"
+           "or from Python:\n\n"
+           "  from pyiceberg.catalog import load_catalog\n"
+           "  catalog = load_catalog(\"growler\", uri=\"%s\")\n\n"
+           "README.md goes on to a first table. Ctrl-C stops the server.\n\n",
+           url, url, url);
+    (void)fflush(stdout);
+}
+
+static bool run(server_parts *parts, error *err)
+{
+    TRY(open_database(parts, err) && probe_warehouse(parts, err));
+
+    /* Every thread inherits the mask, so these signals reach only the wait below. */
+    sigset_t stopping;
+    sigemptyset(&stopping);
+    sigaddset(&stopping, SIGINT);
+    sigaddset(&stopping, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stopping, NULL);
+
+    http_server *server;
+    TRY(catalog_open(&parts->catalog, parts->memory, &parts->api.owner, err));
+    api_mount(&parts->api, parts->memory, &parts->listener);
+    TRY(http_start(&parts->listener, parts->memory, &server, err));
+    announce(parts, http_port(server));
+
+    int received;
+    sigwait(&stopping, &received);
+    log_write(LOG_INFO, "stopping");
+    http_stop(server, DRAIN_MS);
+    return true;
+}
+
+int command_serve(int count, char **arguments)
+{
+    SCOPED_ARENA(memory);
+    server_parts *parts = ARENA_NEW(memory, server_parts);
+    parts->memory = memory;
+    error err;
+    if (!settings_parse(count, arguments, memory, &parts->settings, &err) ||
+        (!parts->settings.help && !configure(parts, &err))) {
+        (void)fprintf(stderr, "growler serve: %s\nSee growler serve --help.\n", err.message);
+        return EXIT_WRONG_USAGE;
+    }
+    if (parts->settings.help) {
+        settings_print_help(stdout);
+        return EXIT_DONE;
+    }
+
+    log_configure(parts->settings.log_level, parts->settings.log_format);
+    (void)signal(SIGPIPE, SIG_IGN);
+    if (run(parts, &err))
+        return EXIT_DONE;
+    log_write(LOG_ERROR, "%s", err.message);
+    return EXIT_FAILED;
+}

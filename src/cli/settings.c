@@ -1,0 +1,255 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "growler/base/log.h"
+
+/* Each stores the value, or returns what it expected. */
+typedef const char *(*flag_parser)(const char *text, arena *memory, void *setting);
+
+static const char *parse_text(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    *(const char **)setting = text;
+    return *text ? NULL : "a value";
+}
+
+static const char *parse_url(const char *text, arena *memory, void *setting)
+{
+    bool is_url = text_starts_with(text, "http://") || text_starts_with(text, "https://");
+    return is_url ? parse_text(text, memory, setting)
+                  : "a URL that starts with http:// or https://";
+}
+
+static const char *parse_repeated(const char *text, arena *memory, void *setting)
+{
+    ARRAY_PUSH(memory, *(text_list *)setting, text);
+    return *text ? NULL : "a value";
+}
+
+static const char *parse_switch(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    if (text_equal(text, "1") || text_equal(text, "0"))
+        text = *text == '1' ? "true" : "false";
+    return text_to_boolean(text, setting) ? NULL : "true or false";
+}
+
+static const char *parse_size(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    return text_to_size(text, setting) ? NULL : "a size such as 256MiB";
+}
+
+static const char *parse_limit(const char *text, arena *memory, void *setting)
+{
+    return !parse_size(text, memory, setting) && *(int64_t *)setting > 0
+               ? NULL
+               : "a size above 0, such as 64MiB";
+}
+
+static const char *parse_duration(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    const int64_t longest = 24 * 86400000LL;
+    int64_t *milliseconds = setting;
+    return text_to_duration(text, milliseconds) && *milliseconds > 0 && *milliseconds <= longest
+               ? NULL
+               : "a time from 1ms to 24d, with its unit (ms, s, m, h or d)";
+}
+
+static const char *parse_count(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    int64_t *count = setting;
+    return text_to_int64(text, count) && *count > 0 && *count <= 1000000
+               ? NULL
+               : "a whole number from 1 to 1000000";
+}
+
+static const char *parse_choice(const char *text, const char *const *names, int *choice,
+                                const char *expected)
+{
+    for (*choice = 0; names[*choice]; ++*choice)
+        if (strcasecmp(text, names[*choice]) == 0)
+            return NULL;
+    return expected;
+}
+
+static const char *parse_log_level(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    return parse_choice(strcasecmp(text, "warning") ? text : "warn", log_level_names, setting,
+                        "debug, info, warn or error");
+}
+
+static const char *parse_log_format(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    return parse_choice(text, log_format_names, setting, "text or json");
+}
+
+static const char *parse_address(const char *text, arena *memory, void *setting)
+{
+    const char *colon = strrchr(text, ':');
+    slice host = {text, colon ? (size_t)(colon - text) : 0};
+    bool is_bracketed = host.size > 2 && text[0] == '[' && text[host.size - 1] == ']';
+    int64_t port;
+    if (!colon || !host.size || (!is_bracketed && memchr(text, ':', host.size)) ||
+        !text_to_int64(colon + 1, &port) || port < 0 || port > UINT16_MAX)
+        return "HOST:PORT, such as 127.0.0.1:8181 or [::1]:8181";
+    *(listen_address *)setting = (listen_address){
+        slice_text(memory, is_bracketed ? (slice){text + 1, host.size - 2} : host), (int)port};
+    return NULL;
+}
+
+typedef struct {
+    const char *name;
+    const char *placeholder; /* NULL for a switch */
+    const char *fallback;
+    flag_parser parse;
+    size_t offset;
+    const char *help;
+} flag;
+
+#define AT(member) offsetof(serve_settings, member)
+
+static const flag flags[] = {
+    {"listen", "HOST:PORT", "127.0.0.1:8181", parse_address, AT(listen),
+     "Where to serve; port 0 picks a free one"},
+    {"database", "URI|PATH", "growler-data/catalog.db", parse_text, AT(database),
+     "A postgresql:// URI, or the path of a SQLite file"},
+    {"warehouse", "LOCATION", "growler-data/warehouse", parse_text, AT(warehouse),
+     "Where tables live: s3://bucket/prefix or a directory"},
+    {"allow-location", "PREFIX", NULL, parse_repeated, AT(allowed_locations),
+     "Another place where tables may live; repeatable"},
+    {"s3-public-endpoint", "URL", NULL, parse_url, AT(s3_public_endpoint),
+     "The S3 address that clients are told, if not the server's own"},
+    {"no-auth", NULL, NULL, parse_switch, AT(no_auth),
+     "Listen beyond loopback although anyone can then change anything"},
+    {"log-level", "LEVEL", "info", parse_log_level, AT(log_level), "debug, info, warn or error"},
+    {"log-format", "FORMAT", "text", parse_log_format, AT(log_format), "text or json"},
+    {"cache-size", "SIZE", "256MiB", parse_size, AT(cache_size),
+     "Memory for metadata and manifests"},
+    {"max-body-size", "SIZE", "64MiB", parse_limit, AT(max_body_size), "The largest JSON body"},
+    {"max-upload-size", "SIZE", "1GiB", parse_limit, AT(max_upload_size),
+     "The largest uploaded Parquet file"},
+    {"max-metadata-size", "SIZE", "512MiB", parse_limit, AT(max_metadata_size),
+     "The largest metadata file or manifest, decompressed"},
+    {"max-connections", "COUNT", "4096", parse_count, AT(max_connections),
+     "Client connections at once"},
+    {"idle-timeout", "TIME", "60s", parse_duration, AT(idle_timeout_ms),
+     "When an idle or stalled client is cut off"},
+    {"database-connections", "COUNT", "16", parse_count, AT(database_connections),
+     "Database connections at once"},
+    {"database-timeout", "TIME", "10s", parse_duration, AT(database_timeout_ms),
+     "The wait for a database connection, and for each query"},
+    {"no-prepared-statements", NULL, NULL, parse_switch, AT(no_prepared_statements),
+     "For PgBouncer in transaction mode"},
+    {"storage-timeout", "TIME", "30s", parse_duration, AT(storage_timeout_ms),
+     "The wait for an S3 call, with its retries"},
+    {"commit-timeout", "TIME", "30s", parse_duration, AT(commit_timeout_ms),
+     "How long a commit may queue and retry"},
+    {"idempotency-lifetime", "TIME", "30m", parse_duration, AT(idempotency_lifetime_ms),
+     "How long an Idempotency-Key is remembered"},
+};
+
+enum {
+    FLAG_COUNT = COUNT_OF(flags),
+    FIRST_FLAG_CODE = 256
+};
+
+const char *variable_value(const char *name)
+{
+    const char *text = getenv(name);
+    return text && *text ? text : NULL;
+}
+
+static const char *variable_name(const flag *row, arena *memory)
+{
+    char *name = text_format(memory, "GROWLER_%s", row->name);
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    return name;
+}
+
+static bool apply(const flag *row, const char *source, const char *text, arena *memory,
+                  serve_settings *out, error *err)
+{
+    const char *expected = row->parse(text, memory, (char *)out + row->offset);
+    return !expected ||
+           fail(err, ERROR_INVALID, "%s: expected %s; got \"%s\"", source, expected, text);
+}
+
+/* A repeatable flag's variable holds its values between commas. */
+static bool apply_variable(const flag *row, arena *memory, serve_settings *out, error *err)
+{
+    const char *name = variable_name(row, memory);
+    const char *text = variable_value(name);
+    if (!text)
+        return !row->fallback || apply(row, name, row->fallback, memory, out, err);
+    if (row->parse != parse_repeated)
+        return apply(row, name, text, memory, out, err);
+    char *rest;
+    for (char *item = strtok_r(text_copy(memory, text), ",", &rest); item;
+         item = strtok_r(NULL, ",", &rest))
+        TRY(apply(row, name, item + strspn(item, " "), memory, out, err));
+    return true;
+}
+
+/* What follows an equals sign, or stands alone, could be a database URI with its password. */
+static bool wrong_argument(const char *problem, const char *argument, error *err)
+{
+    return fail(err, ERROR_INVALID, "%s %.*s", problem, (int)strcspn(argument, "=:"), argument);
+}
+
+bool settings_parse(int count, char **arguments, arena *memory, serve_settings *out, error *err)
+{
+    struct option options[FLAG_COUNT + 2] = {[FLAG_COUNT] = {"help", no_argument, NULL, 'h'}};
+    bool given[FLAG_COUNT] = {false};
+    for (int i = 0; i < FLAG_COUNT; i++)
+        options[i] = (struct option){flags[i].name,
+                                     flags[i].placeholder ? required_argument : optional_argument,
+                                     NULL, FIRST_FLAG_CODE + i};
+
+    *out = (serve_settings){0};
+    for (int code; (code = getopt_long(count, arguments, "+:h", options, NULL)) != -1;) {
+        if (code == 'h') {
+            out->help = true;
+            return true;
+        }
+        if (code < FIRST_FLAG_CODE)
+            return wrong_argument(code == ':' ? "A value must follow" : "Unknown flag",
+                                  arguments[optind - 1], err);
+        const flag *row = &flags[code - FIRST_FLAG_CODE];
+        given[code - FIRST_FLAG_CODE] = true;
+        TRY(apply(row, text_format(memory, "--%s", row->name), optarg ? optarg : "true", memory,
+                  out, err));
+    }
+    if (optind < count)
+        return wrong_argument("Unexpected argument", arguments[optind], err);
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        TRY(given[i] || apply_variable(&flags[i], memory, out, err));
+    return true;
+}
+
+void settings_print_help(FILE *to)
+{
+    SCOPED_ARENA(scratch);
+    buffer out = buffer_new(scratch);
+    buffer_text(&out, "Usage: growler serve [FLAG]...\n\nServes the Iceberg REST catalog. Each "
+                      "flag is also a variable "
+                      "(--cache-size is GROWLER_CACHE_SIZE),\nand the flag wins. S3 is set up by "
+                      "the usual AWS_* variables.\n\n");
+    for (const flag *row = flags; row < flags + FLAG_COUNT; row++) {
+        buffer_printf(
+            &out, "  --%-28s %s",
+            text_format(scratch, "%s %s", row->name, row->placeholder ? row->placeholder : ""),
+            row->help);
+        buffer_text(&out, row->fallback ? text_format(scratch, " (%s)\n", row->fallback) : "\n");
+    }
+    (void)fputs(out.data, to);
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <stdio.h>
+
+#include "growler/base/text.h"
+
+typedef struct {
+    const char *host;
+    int port;
+} listen_address;
+
+typedef ARRAY_OF(const char *) text_list;
+
+typedef struct {
+    listen_address listen;
+    const char *database;
+    const char *warehouse;
+    text_list allowed_locations;
+    const char *s3_public_endpoint;
+    bool no_auth;
+    int log_level;
+    int log_format;
+    int64_t cache_size;
+    int64_t max_body_size;
+    int64_t max_upload_size;
+    int64_t max_metadata_size;
+    int64_t max_connections;
+    int64_t idle_timeout_ms;
+    int64_t database_connections;
+    int64_t database_timeout_ms;
+    bool no_prepared_statements;
+    int64_t storage_timeout_ms;
+    int64_t commit_timeout_ms;
+    int64_t idempotency_lifetime_ms;
+    bool help;
+} serve_settings;
+
+/* Each setting comes from its flag, or else its variable, or else its default. */
+MUST_CHECK bool settings_parse(int count, char **arguments, arena *memory, serve_settings *out,
+                               error *err);
+void settings_print_help(FILE *to);
+
+/* An environment variable's value; NULL if it is unset or empty. */
+const char *variable_value(const char *name);

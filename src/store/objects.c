@@ -1,0 +1,173 @@
+#include "growler/store/objects.h"
+
+#include "growler/base/clock.h"
+#include "growler/base/json_writer.h"
+#include "session.h"
+
+#define ROW_COLUMNS "id, kind, version, commit_id, metadata_location, turn_since_us, turn_until_ms"
+
+const char *const object_kind_names[] = {"table", "view", "function", NULL};
+
+object_kind cell_kind(const sql_statement *statement, size_t row, size_t column)
+{
+    const char *name = cell_text(statement, row, column);
+    object_kind kind = OBJECT_FUNCTION;
+    while (kind > OBJECT_TABLE && !(name && text_equal(name, object_kind_names[kind])))
+        kind--;
+    return kind;
+}
+
+/* Reads the namespace's id, and then ROW_COLUMNS. */
+static object_row read_row(const sql_statement *statement, size_t row)
+{
+    return (object_row){
+        .namespace_id = cell_integer(statement, row, 0),
+        .id = cell_integer(statement, row, 1),
+        .kind = cell_kind(statement, row, 2),
+        .version = cell_integer(statement, row, 3),
+        .commit_id = cell_text(statement, row, 4),
+        .metadata_location = cell_text(statement, row, 5),
+        .turn_since_us = cell_integer(statement, row, 6),
+        .turn_until_ms = cell_integer(statement, row, 7),
+    };
+}
+
+bool store_find_objects(store_session *session, const object_key *keys, size_t count,
+                        object_row *rows, error *err)
+{
+    enum {
+        POSITION_COLUMN = 8
+    };
+    /* The limits keep PostgreSQL to one index probe for each key, whatever its statistics say. */
+    static const sql_query query = {
+        .text = "SELECT n.namespace_id, " ROW_COLUMNS ", k.place"
+                " FROM json_to_recordset($1::json) AS k (place int, path text, function bigint, "
+                "name text)"
+                " CROSS JOIN LATERAL (SELECT id AS namespace_id FROM namespaces WHERE path_key = "
+                "k.path LIMIT 1) n"
+                " LEFT JOIN LATERAL (SELECT " ROW_COLUMNS
+                " FROM objects WHERE namespace_id = n.namespace_id"
+                " AND is_function = k.function AND name = k.name LIMIT 1) o ON true",
+        .sqlite = "SELECT n.id, o.id, kind, version, commit_id, metadata_location, turn_since_us, "
+                  "turn_until_ms, k.key"
+                  " FROM json_each($1) k"
+                  " CROSS JOIN namespaces n ON n.path_key = k.value ->> 'path'"
+                  " LEFT JOIN objects o ON o.namespace_id = n.id"
+                  " AND o.is_function = k.value ->> 'function' AND o.name = k.value ->> 'name'",
+    };
+    buffer wanted = buffer_new(session->memory);
+    json_open_array(&wanted, NULL);
+    for (size_t i = 0; i < count; i++) {
+        json_open_object(&wanted, NULL);
+        json_write_integer(&wanted, "place", (int64_t)i);
+        json_write_text(
+            &wanted, "path",
+            namespace_key(keys[i].warehouse_id, keys[i].name.namespace_path, session->memory));
+        json_write_integer(&wanted, "function", keys[i].kind == OBJECT_FUNCTION);
+        json_write_text(&wanted, "name", keys[i].name.name);
+        json_close_object(&wanted);
+        rows[i] = (object_row){0};
+    }
+    json_close_array(&wanted);
+
+    sql_statement found = SQL_STATEMENT(&query, sql_text(wanted.data));
+    TRY(session_read(session, &found, err));
+    for (size_t i = 0; i < found.row_count; i++)
+        rows[cell_integer(&found, i, POSITION_COLUMN)] = read_row(&found, i);
+    return true;
+}
+
+bool store_find_object_by_id(store_session *session, int64_t id, object_row *row, error *err)
+{
+    static const sql_query query = {.text = "SELECT namespace_id, " ROW_COLUMNS
+                                            " FROM objects WHERE id = $1"};
+    sql_statement found = SQL_STATEMENT(&query, sql_integer(id));
+    TRY(session_read(session, &found, err));
+    *row = found.row_count ? read_row(&found, 0) : (object_row){0};
+    return true;
+}
+
+bool store_list_objects(store_session *session, int64_t namespace_id, object_kind kind,
+                        name_page *page, error *err)
+{
+    static const sql_query query = {
+        .text = "SELECT name FROM objects WHERE namespace_id = $1 AND kind = $2 AND name > $3"
+                " ORDER BY name LIMIT $4"};
+    return session_read_page(session,
+                             &SQL_STATEMENT(&query, sql_integer(namespace_id),
+                                            sql_text(object_kind_names[kind]),
+                                            sql_text(page->after), page_limit(page)),
+                             page, err);
+}
+
+static bool write_row(store_session *session, sql_statement *statement, object_row *row, error *err)
+{
+    TRY(session_write(session, statement, 1, err));
+    if (statement->row_count != 1)
+        return fail(err, ERROR_INTERNAL, "A row of the database changed under the structure lock");
+    *row = read_row(statement, 0);
+    return true;
+}
+
+bool store_insert_object(store_session *session, const object_key *key, object_row *row, error *err)
+{
+    static const sql_query query = {
+        .text = "INSERT INTO objects (warehouse_id, namespace_id, is_function, name, kind, "
+                "version, commit_id,"
+                " metadata_location, created_at_ms) VALUES ($1, $2, $3, $4, $5, 1, $6, $7, $8)"
+                " RETURNING namespace_id, " ROW_COLUMNS};
+    return write_row(
+        session,
+        &SQL_STATEMENT(&query, sql_integer(key->warehouse_id), sql_integer(row->namespace_id),
+                       sql_integer(key->kind == OBJECT_FUNCTION), sql_text(key->name.name),
+                       sql_text(object_kind_names[key->kind]), sql_text(row->commit_id),
+                       sql_text(row->metadata_location), sql_integer(clock_now_ms())),
+        row, err);
+}
+
+bool store_rename_object(store_session *session, object_row *row, int64_t namespace_id,
+                         const char *name, error *err)
+{
+    static const sql_query query = {
+        .text =
+            "UPDATE objects SET namespace_id = $2, name = $3, version = version + 1 WHERE id = $1"
+            " RETURNING namespace_id, " ROW_COLUMNS};
+    return write_row(
+        session,
+        &SQL_STATEMENT(&query, sql_integer(row->id), sql_integer(namespace_id), sql_text(name)),
+        row, err);
+}
+
+bool store_drop_object(store_session *session, object_row *row, const char *namespace_path,
+                       bool purge, error *err)
+{
+    static const sql_query query = {
+        .text = "UPDATE objects SET namespace_id = NULL, dropped_from = $2, dropped_at_ms = $3,"
+                " purge_requested = $4, version = version + 1 WHERE id = $1"
+                " RETURNING namespace_id, " ROW_COLUMNS};
+    return write_row(session,
+                     &SQL_STATEMENT(&query, sql_integer(row->id), sql_text(namespace_path),
+                                    sql_integer(clock_now_ms()), sql_integer(purge)),
+                     row, err);
+}
+
+bool store_take_turn(store_session *session, int64_t id, int64_t since_us, int64_t until_ms,
+                     error *err)
+{
+    static const sql_query query = {
+        .text =
+            "UPDATE objects SET turn_since_us = $2, turn_until_ms = $3"
+            " WHERE id = $1 AND (turn_since_us = 0 OR turn_since_us >= $2 OR turn_until_ms < $4)"};
+    return session_write(session,
+                         &SQL_STATEMENT(&query, sql_integer(id), sql_integer(since_us),
+                                        sql_integer(until_ms), sql_integer(clock_now_ms())),
+                         1, err);
+}
+
+bool store_release_turn(store_session *session, int64_t id, int64_t since_us, error *err)
+{
+    static const sql_query query = {
+        .text = "UPDATE objects SET turn_since_us = 0 WHERE id = $1 AND turn_since_us = $2"};
+    return session_write(session, &SQL_STATEMENT(&query, sql_integer(id), sql_integer(since_us)), 1,
+                         err);
+}

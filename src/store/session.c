@@ -1,0 +1,231 @@
+#include "session.h"
+
+#include <stdlib.h>
+
+#include "growler/base/clock.h"
+
+enum {
+    READ_ATTEMPTS = 3,
+    CONFIRM_ATTEMPTS = 6
+};
+
+static void close_connection(void *link)
+{
+    arena_release(((connection *)link)->memory);
+}
+
+static int64_t next_deadline(const store *database)
+{
+    return clock_steady_ms() + database->options.timeout_ms;
+}
+
+static bool acquire(store *database, connection **out, error *err)
+{
+    void *idle;
+    if (!pool_acquire(database->connections, next_deadline(database), &idle))
+        return fail(err, ERROR_UNAVAILABLE, "All %zu database connections stayed busy",
+                    database->options.connections);
+    *out = idle;
+    if (idle && database->driver->is_alive(idle))
+        return true;
+    if (idle)
+        close_connection(idle);
+
+    arena *memory = arena_new();
+    *out = ARENA_NEW(memory, connection);
+    **out = (connection){.driver = database->driver,
+                         .memory = memory,
+                         .prepared = map_new(memory),
+                         .prepares = database->options.prepare_statements};
+    if (database->driver->connect(*out, &database->options, err))
+        return true;
+    *out = NULL;
+    arena_release(memory);
+    pool_release(database->connections, NULL);
+    return false;
+}
+
+static void release(store_session *session)
+{
+    connection *link = session->held;
+    if (link) {
+        bool is_broken = link->is_broken;
+        if (is_broken)
+            close_connection(link);
+        pool_release(session->database->connections, is_broken ? NULL : link);
+    }
+    if (session->holds_gate)
+        pool_release(session->database->gate, NULL);
+    session->held = NULL;
+    session->holds_gate = false;
+}
+
+static bool hold(store_session *session, bool through_gate, error *err)
+{
+    store *database = session->database;
+    void *nothing;
+    if (through_gate && !pool_acquire(database->gate, next_deadline(database), &nothing))
+        return fail(err, ERROR_UNAVAILABLE, "The database stayed busy with other changes");
+    session->holds_gate = through_gate;
+    if (acquire(database, &session->held, err))
+        return true;
+    release(session);
+    return false;
+}
+
+static bool run(store_session *session, sql_statement *statements, size_t count, error *err)
+{
+    return session->held->driver->run(session->held, statements, count,
+                                      next_deadline(session->database), session->memory, err);
+}
+
+/* For what cannot have been committed, whatever became of the connection. */
+static bool had_no_effect(error *err)
+{
+    if (err->kind == ERROR_OUTCOME_UNKNOWN)
+        err->kind = ERROR_UNAVAILABLE;
+    return false;
+}
+
+bool session_read(store_session *session, sql_statement *statement, error *err)
+{
+    if (session->held)
+        return run(session, statement, 1, err) || had_no_effect(err);
+
+    int64_t deadline = next_deadline(session->database);
+    for (int attempt = 1;; attempt++) {
+        TRY(hold(session, false, err));
+        bool succeeded = run(session, statement, 1, err);
+        release(session);
+        if (succeeded)
+            return true;
+        if (err->kind != ERROR_OUTCOME_UNKNOWN || attempt == READ_ATTEMPTS ||
+            clock_steady_ms() >= deadline)
+            return had_no_effect(err);
+    }
+}
+
+bool session_write(store_session *session, sql_statement *statements, size_t count, error *err)
+{
+    if (session->held)
+        return run(session, statements, count, err) || had_no_effect(err);
+
+    TRY(hold(session, session->database->driver->has_one_writer, err));
+    bool succeeded = run(session, statements, count, err);
+    release(session);
+    return succeeded;
+}
+
+/* The commit may still be on its way when the connection breaks, so this looks more than once. */
+bool session_confirm(store_session *session, const char *commit_id, error *err)
+{
+    static const sql_query query = {.text = "SELECT 1 FROM commits WHERE commit_id = $1"};
+    if (err->kind != ERROR_OUTCOME_UNKNOWN)
+        return false;
+    int64_t deadline = next_deadline(session->database);
+    for (int attempt = 0; commit_id && attempt < CONFIRM_ATTEMPTS && clock_steady_ms() < deadline;
+         attempt++) {
+        clock_sleep_ms(attempt ? 10 << attempt : 0);
+        sql_statement statement = SQL_STATEMENT(&query, sql_text(commit_id));
+        error ignored;
+        if (session_read(session, &statement, &ignored) && statement.row_count)
+            return true;
+    }
+    return fail_within(err, ERROR_OUTCOME_UNKNOWN,
+                       "The change may or may not have taken effect; check before repeating it");
+}
+
+bool store_begin(store_session *session, store_lock lock, error *err)
+{
+    static const sql_query begin = {.text = "BEGIN ISOLATION LEVEL READ COMMITTED",
+                                    .sqlite = "BEGIN IMMEDIATE"};
+    /* A replica that stalls in mid-transaction is cut off, and its locks go with it. */
+    static const sql_query limit = {.text =
+                                        "SELECT set_config('idle_in_transaction_session_timeout', "
+                                        "$1, true), set_config('lock_timeout', $1, true)"};
+    /* The key spells "growler". */
+    static const sql_query take_lock = {.text = "SELECT pg_advisory_xact_lock(29117745671726450)"};
+
+    bool has_one_writer = session->database->driver->has_one_writer;
+    TRY(hold(session, has_one_writer || lock == LOCK_STRUCTURE, err));
+    sql_statement statements[] = {
+        {.query = &begin},
+        SQL_STATEMENT(&limit, sql_text(text_format(session->memory, "%" PRId64,
+                                                   session->database->options.timeout_ms))),
+        {.query = &take_lock},
+    };
+    return session_write(session, statements,
+                         has_one_writer           ? 1
+                         : lock == LOCK_STRUCTURE ? 3
+                                                  : 2,
+                         err);
+}
+
+bool store_commit(store_session *session, const char *commit_id, error *err)
+{
+    static const sql_query commit = {.text = "COMMIT"};
+    bool succeeded = run(session, &(sql_statement){.query = &commit}, 1, err);
+    session->held->is_broken |= !succeeded;
+    release(session);
+    return succeeded || session_confirm(session, commit_id, err);
+}
+
+void store_session_end(store_session *session)
+{
+    static const sql_query rollback = {.text = "ROLLBACK", .is_transient = true};
+    error ignored;
+    if (session->held && !session->held->is_broken &&
+        !run(session, &(sql_statement){.query = &rollback}, 1, &ignored))
+        session->held->is_broken = true;
+    release(session);
+}
+
+const char *cell_text(const sql_statement *statement, size_t row, size_t column)
+{
+    return statement->cells[row * statement->column_count + column];
+}
+
+int64_t cell_integer(const sql_statement *statement, size_t row, size_t column)
+{
+    const char *text = cell_text(statement, row, column);
+    return text ? strtoll(text, NULL, 10) : 0;
+}
+
+sql_value page_limit(const name_page *page)
+{
+    return sql_integer(page->limit < INT64_MAX ? (int64_t)page->limit + 1 : INT64_MAX);
+}
+
+bool session_read_page(store_session *session, sql_statement *statement, name_page *page,
+                       error *err)
+{
+    TRY(session_read(session, statement, err));
+    page->has_more = statement->row_count > page->limit;
+    page->names.items = statement->cells;
+    page->names.count = statement->row_count - page->has_more;
+    return true;
+}
+
+bool store_is_postgres_uri(const char *database)
+{
+    return text_starts_with(database, "postgresql://") || text_starts_with(database, "postgres://");
+}
+
+bool store_open(const store_options *options, arena *memory, store **out, error *err)
+{
+    store *database = ARENA_NEW(memory, store);
+    database->driver = store_is_postgres_uri(options->database) ? &postgres_driver : &sqlite_driver;
+    database->options = *options;
+    database->connections = pool_new(memory, options->connections, close_connection);
+    database->gate = pool_new(memory, 1, NULL);
+    pthread_mutex_init(&database->lookup_mutex, NULL);
+    TAILQ_INIT(&database->lookups);
+    *out = database;
+    return migrate(database, err);
+}
+
+bool store_ping(store_session *session, error *err)
+{
+    static const sql_query query = {.text = "SELECT 1"};
+    return session_read(session, &(sql_statement){.query = &query}, err);
+}
