@@ -202,7 +202,7 @@ static bool inherit_sequence_numbers(const manifest *source, manifest_entry *ent
             entry->file_sequence_number = inherited;
     }
     /* A guess could change which deletes apply to the file. */
-    return entry->sequence_number != ABSENT || entry->status == ENTRY_DELETED ||
+    return entry->sequence_number != ABSENT || entry->status != ENTRY_EXISTING ||
            fail(err, ERROR_CORRUPT, "it is an existing file without a sequence number");
 }
 
