@@ -123,6 +123,11 @@ def _bridge_apache_defects(document):
     for name in ("Type", "PrimitiveTypeValue"):
         schemas[name]["anyOf"] = schemas[name].pop("oneOf")
 
+    # The table spec gives structs, lists and maps defaults too.
+    for key in ("initial-default", "write-default"):
+        properties = schemas["StructField"]["properties"]
+        properties[key] = {"anyOf": [properties[key], {"type": ["object", "array"]}]}
+
     # The table spec has version 3 write null for "no current snapshot".
     table = schemas["TableMetadata"]
     table["properties"]["current-snapshot-id"]["type"] = ["integer", "null"]
@@ -158,9 +163,13 @@ def apache():
     return Description("Apache's file", _bridge_apache_defects(_read(Path(path)))) if path else None
 
 
-def _is_known_departure(status, body):
-    """The two answers that growler gives on every route, and Apache's file lists on few or none."""
-    return status == 413 or (status == 404 and b'"NoSuchWarehouseException"' in body)
+def _departs_from_apache(operation, status, body):
+    """Whether this is one of the statuses that growler adds, on purpose, to Apache's lists."""
+    if status == 304:  # Only a client that sent If-None-Match gets it.
+        return operation.operation_id in ("loadView", "loadFunction")
+    if status == 404:
+        return operation.operation_id == "createNamespace" and b"NoSuchWarehouseException" in body
+    return status == 413
 
 
 def check_reply(method, url, status, headers, body):
@@ -178,5 +187,5 @@ def check_reply(method, url, status, headers, body):
 
     if operation and apache() and operation.pattern.startswith("/v1/"):
         assert operation in apache().operations, f"{operation} is not in Apache's file"
-        departs = _is_known_departure(status, body)
-        apache().check(operation, 400 if departs else status, headers, body)
+        if not _departs_from_apache(operation, status, body):
+            apache().check(operation, status, headers, body)
