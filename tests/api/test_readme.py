@@ -1,0 +1,44 @@
+"""The README's snippets, run in order against a server with the default settings."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from support.client import SPEC, ok
+from support.processes import clean_environment
+from support.server import REPOSITORY, Server
+
+BLOCK = re.compile(r"^(?:<!-- test -->\n+```(sh)|```(python))\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def run_shell(code, folder):
+    """Runs a block as part of one shell session, in which an HTTP error fails curl."""
+    (folder / ".curlrc").write_text("fail-with-body\n")
+    (folder / ".variables").touch()
+    script = f"set -aeuo pipefail\n. ./.variables\n{code}\nexport -p > .variables"
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = clean_environment() | {"CURL_HOME": str(folder), "PATH": path}
+    subprocess.run(["bash", "-c", script], cwd=folder, env=environment, check=True, timeout=120)
+
+
+def test_the_snippets_create_fill_and_read_tables(tmp_path, monkeypatch):
+    blocks = BLOCK.findall((REPOSITORY / "README.md").read_text())
+    assert {shell or python for shell, python, _ in blocks} == {"sh", "python"}
+    monkeypatch.chdir(tmp_path)
+    variables = {}
+    with Server(tmp_path) as server:
+        for shell, _, text in blocks:
+            code = text.replace(":8181", f":{server.port}")
+            if shell:
+                run_shell(code, tmp_path)
+            else:
+                exec(compile(code, "README.md", "exec"), variables)
+
+        catalog = server.catalog()
+        namespaces = ok(server.client.get(f"{SPEC}/namespaces"))["namespaces"]
+        names = [name for levels in namespaces for name in catalog.list_tables(tuple(levels))]
+        assert names
+        for name in names:
+            assert len(catalog.load_table(name).scan().to_arrow()) > 0, name
