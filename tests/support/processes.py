@@ -12,11 +12,14 @@ _forker = ThreadPoolExecutor(max_workers=1)
 
 
 def spawn(command, *, log, death_signal="KILL", **options):
-    """Starts `command`, appending its output to the file `log`. It dies when this process does."""
+    """Starts `command`, appending its output to the file `log`. It dies when this process does.
+
+    `options` are those of `subprocess.Popen`.
+    """
     tethered = ["setpriv", "--pdeathsig", death_signal, *map(str, command)]
     with open(log, "ab") as output:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.STDOUT}
-        return _forker.submit(subprocess.Popen, tethered, **streams, **options).result()
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        return _forker.submit(subprocess.Popen, tethered, **(streams | options)).result()
 
 
 def clean_environment():

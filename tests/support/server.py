@@ -69,7 +69,8 @@ class Server:
         listen = {"GROWLER_LISTEN": f"127.0.0.1:{self.port}"}
         environment = clean_environment() | listen | self.environment
         command = [BINARY, "serve", *self.flags]
-        self.process = spawn(command, log=self._log, cwd=self.folder, env=environment)
+        options = {"cwd": self.folder, "env": environment, "stdout": subprocess.DEVNULL}
+        self.process = spawn(command, log=self._log, **options)
 
         def listening():
             assert self.process.poll() is None, f"growler exited:\n{self.log()[earlier:]}"
