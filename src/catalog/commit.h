@@ -20,6 +20,7 @@ typedef struct {
     const json_cursor *view_request;
 
     object_metadata created;
+    const error *unfit; /* why `created` could not be made; a taken name is reported first */
     const char *registered_file; /* the metadata is in this file already */
     bool overwrite;
 

@@ -36,8 +36,11 @@ static bool may_create(const commit_attempt *attempt, const commit_target *targe
 {
     if (target_exists(target) && wanted->commit)
         return fail(err, ERROR_CONFLICT, "Requirement failed: table already exists");
-    return (target_exists(target) && wanted->overwrite) ||
-           check_name_is_free(target->key, &target->row, attempt->memory, err);
+    TRY((target_exists(target) && wanted->overwrite) ||
+        check_name_is_free(target->key, &target->row, attempt->memory, err));
+    if (wanted->unfit)
+        *err = *wanted->unfit;
+    return !wanted->unfit;
 }
 
 /* Files without field ids are read through the mapping, under the names that they were matched by.

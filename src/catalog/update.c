@@ -24,8 +24,11 @@ static bool parse_table_change(const catalog_call *call, const object_name *name
     table_metadata *table = &out->created.table;
     out->type = CHANGE_CREATE;
     TRY(name_check(slice_of(name->name), err));
-    TRY(table_commit_create(commit, uuid_new(call->memory), clock_now_ms(), call->memory, table,
-                            err));
+    if (!table_commit_create(commit, uuid_new(call->memory), clock_now_ms(), call->memory, table,
+                             err)) {
+        out->unfit = arena_copy(call->memory, err, 1, sizeof *err);
+        return true;
+    }
     return table->location ||
            namespace_place_object(call, name, table->uuid, &table->location, err);
 }

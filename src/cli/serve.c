@@ -8,6 +8,8 @@
 #include "growler/base/log.h"
 #include "settings.h"
 
+#define DATABASE_SETTING "--database or GROWLER_DATABASE"
+
 enum {
     DRAIN_MS = 25000,
     PROBE_TIMEOUT_MS = 3000
@@ -63,10 +65,12 @@ static bool resolve_locations(server_parts *parts, error *err)
 {
     const serve_settings *settings = &parts->settings;
     warehouse *house = &parts->catalog.default_warehouse;
-    TRY(parse_place("--warehouse", settings->warehouse, parts->memory, &house->root, err));
+    TRY(parse_place("--warehouse or GROWLER_WAREHOUSE", settings->warehouse, parts->memory,
+                    &house->root, err));
     ARRAY_EACH (text, settings->allowed_locations) {
         location root;
-        TRY(parse_place("--allow-location", *text, parts->memory, &root, err));
+        TRY(parse_place("--allow-location or GROWLER_ALLOW_LOCATION", *text, parts->memory, &root,
+                        err));
         ARRAY_PUSH(parts->memory, house->other_roots, root);
     }
     if (store_is_postgres_uri(settings->database))
@@ -74,9 +78,11 @@ static bool resolve_locations(server_parts *parts, error *err)
     /* A mistyped URI must not become the name of a file, nor be echoed with its password. */
     if (strstr(settings->database, ":/") || strchr(settings->database, '='))
         return fail(err, ERROR_INVALID,
-                    "--database: expected a URI that starts with postgresql:// or postgres://, or "
+                    DATABASE_SETTING
+                    ": expected a URI that starts with postgresql:// or postgres://, or "
                     "the plain path of a SQLite file");
-    return parse_place("--database", settings->database, parts->memory, &parts->database_file, err);
+    return parse_place(DATABASE_SETTING, settings->database, parts->memory, &parts->database_file,
+                       err);
 }
 
 static const char *first_variable(const char *name, const char *other)
@@ -89,7 +95,7 @@ static bool configure(server_parts *parts, error *err)
     const serve_settings *settings = &parts->settings;
     bool is_loopback;
     if (!http_host_is_loopback(settings->listen.host, &is_loopback, err))
-        return fail_within(err, ERROR_INVALID, "--listen");
+        return fail_within(err, ERROR_INVALID, "--listen or GROWLER_LISTEN");
     if (!is_loopback && !settings->no_auth)
         return fail(err, ERROR_INVALID,
                     "--listen: %s is beyond loopback, and without authentication anyone who "

@@ -177,9 +177,10 @@ bool builder_add_sort_order(table_builder *builder, sort_order *order, error *er
 
 bool builder_choose_part(table_builder *builder, part_list *list, int32_t id, error *err)
 {
+    const char *added = list == &builder->specs ? "spec" : list->what;
     if (id == LAST_ADDED && list->last_added_id == LAST_ADDED)
-        return fail(err, ERROR_INVALID, "Cannot set last added %s: no %s has been added",
-                    list->what, list->what);
+        return fail(err, ERROR_INVALID, "Cannot set last added %s: no %s has been added", added,
+                    added);
     if (id == LAST_ADDED)
         id = (int32_t)list->last_added_id;
     if (!metadata_parts_find(list->parts, id))

@@ -96,20 +96,17 @@ static bool parse_chosen_parts(const json_cursor *root, const char *key, const c
            fail(err, ERROR_INVALID, "Cannot find %s=%d in %s", id_key, *chosen, key);
 }
 
-static bool check_required_members(const json_cursor *root, int32_t version, error *err)
+/* For a member that only version 1 may leave out. */
+static bool check_present(const json_cursor *root, const table_metadata *table, const char *key,
+                          error *err)
 {
-    static const char *const since_version_2[] = {"table-uuid",        "last-sequence-number",
-                                                  "schemas",           "partition-specs",
-                                                  "last-partition-id", "sort-orders"};
-    for (size_t i = 0; version >= 2 && i < COUNT_OF(since_version_2); i++)
-        if (!cursor_has(root, since_version_2[i]))
-            return fail(err, ERROR_INVALID, "%s must exist in format v%d", since_version_2[i],
-                        version);
-    return true;
+    return table->format_version == 1 || cursor_has(root, key) ||
+           fail(err, ERROR_INVALID, "%s must exist in format v%d", key, table->format_version);
 }
 
 static bool parse_schemas(const json_cursor *root, arena *memory, table_metadata *out, error *err)
 {
+    TRY(check_present(root, out, "schemas", err));
     if (cursor_has(root, "schemas"))
         return parse_chosen_parts(root, "schemas", "current-schema-id", parse_schema, memory,
                                   &out->schemas, &out->current_schema_id, err);
@@ -124,6 +121,8 @@ static bool parse_schemas(const json_cursor *root, arena *memory, table_metadata
 static bool parse_specs(const json_cursor *root, arena *memory, table_metadata *out, error *err)
 {
     partition_spec spec;
+    TRY(check_present(root, out, "partition-specs", err) &&
+        check_present(root, out, "last-partition-id", err));
     if (cursor_has(root, "partition-specs")) {
         TRY(parse_chosen_parts(root, "partition-specs", "default-spec-id", parse_spec, memory,
                                &out->specs, &out->default_spec_id, err));
@@ -148,6 +147,7 @@ static bool parse_specs(const json_cursor *root, arena *memory, table_metadata *
 static bool parse_sort_orders(const json_cursor *root, arena *memory, table_metadata *out,
                               error *err)
 {
+    TRY(check_present(root, out, "sort-orders", err));
     if (cursor_has(root, "sort-orders"))
         return parse_chosen_parts(root, "sort-orders", "default-sort-order-id", parse_sort_order,
                                   memory, &out->sort_orders, &out->default_sort_order_id, err);
@@ -258,7 +258,7 @@ static bool parse_encryption_keys(const json_cursor *root, arena *memory, table_
 static bool parse_scalars(const json_cursor *root, arena *memory, table_metadata *out, error *err)
 {
     TRY(format_version_parse(root, &out->format_version, err));
-    TRY(check_required_members(root, out->format_version, err));
+    TRY(check_present(root, out, "table-uuid", err));
     TRY(CURSOR_OPTIONAL(uuid_member_parse, root, "table-uuid", &out->uuid, err));
     TRY(cursor_text(root, "location", &out->location, err));
     out->location = strip_trailing_slashes(out->location, memory);

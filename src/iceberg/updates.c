@@ -16,7 +16,11 @@ static bool assign_uuid(table_builder *builder, const json_cursor *update, error
 static bool upgrade_format_version(table_builder *builder, const json_cursor *update, error *err)
 {
     int32_t version;
-    TRY(format_version_parse(update, &version, err));
+    TRY(cursor_int32(update, "format-version", &version, err));
+    if (version > MAX_FORMAT_VERSION)
+        return fail(err, ERROR_INVALID,
+                    "Cannot upgrade table to unsupported format version: v%d (supported: v%d)",
+                    version, MAX_FORMAT_VERSION);
     if (version < builder->table.format_version)
         return fail(err, ERROR_INVALID, "Cannot downgrade v%d table to v%d",
                     builder->table.format_version, version);

@@ -1,7 +1,10 @@
 #pragma once
 
+/* Check has a deprecated macro with the name of ours. */
+#pragma push_macro("fail")
+#undef fail
 #include <check.h>
-#undef fail /* Check's deprecated macro; ours is in error.h */
+#pragma pop_macro("fail")
 
 #include "growler/base/arena.h"
 #include "growler/base/json.h"

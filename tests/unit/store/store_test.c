@@ -1,0 +1,135 @@
+/* On SQLite. The API tests run the same queries on PostgreSQL. */
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "growler/base/clock.h"
+#include "growler/base/thread.h"
+#include "growler/store/claims.h"
+#include "growler/store/commits.h"
+#include "unit.h"
+
+static store *database;
+static object_key key = {.name = {"ns", "t"}};
+
+static void remove_database(void *folder)
+{
+    SCOPED_ARENA(scratch);
+    unlink(text_format(scratch, "%s/catalog.db", (char *)folder));
+    rmdir(folder);
+}
+
+static object_row open_with_one_table(void)
+{
+    char *folder = mkdtemp(text_copy(memory, "/tmp/growler-store-XXXXXX"));
+    arena_defer(memory, remove_database, folder);
+    ASSERT_OK(
+        store_open(&(store_options){text_format(memory, "%s/catalog.db", folder), 4, 10000, true},
+                   memory, &database, err));
+
+    STORE_SESSION(session, database, memory);
+    ASSERT_OK(store_put_warehouse(&session, "default", "s3://b", &key.warehouse_id, err));
+    namespace_row parent = {.warehouse_id = key.warehouse_id,
+                            .path = "ns",
+                            .location_key = "s3://b/ns/",
+                            .properties = "{}"};
+    ASSERT_OK(store_begin(&session, LOCK_STRUCTURE, err) &&
+              store_insert_namespace(&session, &parent, err));
+    object_row row = {.namespace_id = parent.id, .commit_id = "first", .metadata_location = "m0"};
+    ASSERT_OK(store_insert_object(&session, &key, &row, err) &&
+              store_add_claim(&session, "s3://b/ns/egg/", row.id, err) &&
+              store_commit(&session, NULL, err));
+    return row;
+}
+
+static bool swap(const object_row *from, const char *commit_id, const char *idempotency_key,
+                 arena *own, error *problem)
+{
+    STORE_SESSION(session, database, own);
+    pointer_swap move = {from->id, from->version, commit_id, "m", 0};
+    commit_record record = {commit_id,
+                            key.warehouse_id,
+                            "commit",
+                            "table",
+                            from->id,
+                            .name = key.name,
+                            .has_snapshot = true,
+                            .body_hash = commit_id};
+    keyed_outcome outcome = {idempotency_key, "hash", INT64_MAX, .object_id = from->id};
+    return store_write(
+        &session,
+        &(store_changes){{&move, 1, 0}, {&record, 1, 0}, {&outcome, idempotency_key != NULL, 0}},
+        problem);
+}
+
+TEST(a_lost_swap_leaves_no_record_and_a_taken_key_undoes_its_swap)
+{
+    object_row row = open_with_one_table();
+    ASSERT_OK(swap(&row, "winner", "key-1", memory, err));
+    ASSERT_FAILS(swap(&row, "loser", "key-2", memory, err), ERROR_LOST_SWAP, "");
+    row.version++;
+    ASSERT_FAILS(swap(&row, "twin", "key-1", memory, err), ERROR_KEY_TAKEN, "");
+
+    STORE_SESSION(session, database, memory);
+    bool found;
+    keyed_outcome outcome;
+    ASSERT_OK(store_look_up(database, &key, memory, &row, err));
+    ck_assert_str_eq(row.commit_id, "winner");
+    ck_assert(store_has_snapshot_commit(&session, row.id, 0, "winner", &found, err) && found);
+    ck_assert(store_has_snapshot_commit(&session, row.id, 0, "loser", &found, err) && !found);
+    ck_assert(store_find_outcome(&session, "key-2", &outcome, err) && !outcome.key);
+}
+
+static bool swap_then_look(void *context, size_t index, arena *own, error *problem)
+{
+    (void)context;
+    object_row before;
+    object_row after;
+    do
+        TRY(store_look_up(database, &key, own, &before, problem));
+    while (!swap(&before, text_format(own, "%zu", index), NULL, own, problem) &&
+           problem->kind == ERROR_LOST_SWAP);
+    TRY(store_look_up(database, &key, own, &after, problem));
+    return after.version > before.version || fail(problem, ERROR_INTERNAL, "a stale read");
+}
+
+TEST(shared_lookups_are_never_stale_and_each_swap_counts_once)
+{
+    object_row row = open_with_one_table();
+    ASSERT_OK(parallel_run(100, 8, swap_then_look, NULL, memory, err));
+    ASSERT_OK(store_look_up(database, &key, memory, &row, err));
+    ck_assert_int_eq(row.version, 101);
+}
+
+TEST(claims_overlap_by_whole_segments)
+{
+    object_row row = open_with_one_table();
+    STORE_SESSION(session, database, memory);
+    claim_owner owner;
+    ck_assert(store_find_claim_over(&session, "s3://b/ns/egg/sub/", 0, &owner, err) &&
+              owner.object_id == row.id);
+    ck_assert(store_find_claim_over(&session, "s3://b/ns/egg/sub/", row.id, &owner, err) &&
+              !owner.object_id);
+    ck_assert(store_find_claim_over(&session, "s3://b/ns/egg2/", 0, &owner, err) &&
+              !owner.object_id);
+    ck_assert(store_find_claim_under(&session, "s3://b/ns/", 0, &owner, err) &&
+              owner.object_id == row.id);
+    ck_assert(store_find_claim_under(&session, "s3://b/n/", 0, &owner, err) && !owner.object_id);
+}
+
+TEST(a_turn_goes_to_the_older_writer_or_when_it_has_run_out)
+{
+    static const struct {
+        int64_t since;
+        int64_t lasts_ms;
+        int64_t holder;
+    } steps[] = {{20, 60000, 20}, {30, 60000, 20}, {10, -1000, 10}, {40, 60000, 40}};
+    object_row row = open_with_one_table();
+    STORE_SESSION(session, database, memory);
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        ASSERT_OK(store_take_turn(&session, row.id, steps[i].since,
+                                  clock_now_ms() + steps[i].lasts_ms, err));
+        ASSERT_OK(store_look_up(database, &key, memory, &row, err));
+        ck_assert_int_eq(row.turn_since_us, steps[i].holder);
+    }
+}
