@@ -290,7 +290,9 @@ paths:
       operationId: reportMetrics
       tags: [tables]
       summary: Report an engine's scan or commit
-      description: Reports are counted in `/metrics` and not kept. The table may be a staged one.
+      description: >
+        Reports are counted in `/metrics` and not kept. The table is not looked up, so it may be a
+        staged one.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
@@ -1028,7 +1030,7 @@ components:
         destination: {$ref: "#/components/schemas/Identifier"}
     Report:
       type: object
-      required: [report-type, table-name, snapshot-id, metrics]
+      required: [report-type]
       properties:
         report-type: {enum: [scan-report, commit-report]}
         table-name: {type: string}
@@ -1047,6 +1049,8 @@ components:
       properties:
         table-changes:
           type: array
+          minItems: 1
+          maxItems: 1000
           items: {$ref: "#/components/schemas/TableCommit", required: [identifier]}
     ViewCommit:
       type: object

@@ -11,7 +11,7 @@ import pytest
 from support import bodies
 from support.bodies import partition_field, requirement, set_properties, update
 from support.client import ok, refused
-from support.objects import data_file, register, snapshot_ids, write_metadata
+from support.objects import data_file, register, rename, snapshot_ids, write_metadata
 
 
 def old_metadata(location, **more):
@@ -78,11 +78,13 @@ def test_oldest_form_registers_and_takes_commits(storage, table, home):
 def test_uuid_given_to_a_table_without_one_is_the_same_everywhere(backend, storage, table, home):
     given = ok(register(table, write_metadata(storage, old_metadata(home))))["metadata"]
     assert uuid.UUID(given["table-uuid"])
-    elsewhere = table.on(backend.start())
+    elsewhere = backend.start().client.table("ns", "renamed")
+    ok(rename(table.client, "tables", table.identifier, elsewhere.identifier), 204)
     assert elsewhere.metadata() == given
     same = requirement("assert-table-uuid", uuid=given["table-uuid"])
     elsewhere.commit(set_properties({"a": "1"}), requirements=[same])
-    assert storage.read_json(table.load()["metadata-location"])["table-uuid"] == given["table-uuid"]
+    written = storage.read_json(elsewhere.load()["metadata-location"])
+    assert written["table-uuid"] == given["table-uuid"]
 
 
 @pytest.mark.sqlite

@@ -8,7 +8,7 @@ import pytest
 from support import bodies
 from support.bodies import set_properties
 from support.client import namespace_path, ok, refused
-from support.objects import register, snapshot_ids, write_metadata
+from support.objects import parquet, register, snapshot_ids, write_metadata
 from support.processes import wait_until
 
 
@@ -135,3 +135,22 @@ def test_commit_in_flight_does_not_land_after_unregister(backend, s3_proxy, stor
         refused(reply.result(), 404, "NoSuchTableException")
     assert "late" not in given["metadata"]["properties"]
     wait_until(lambda: storage.list() == files, "the loser's file to be deleted")
+
+
+@pytest.mark.postgres
+def test_upload_in_flight_does_not_land_in_the_table_that_overwrote_its_own(
+    backend, s3_proxy, client, table
+):
+    other = client.create_table("ns", "other", schema=bodies.schema(bodies.field(1, "day", "date")))
+    location = ok(unregister(other))["metadata-location"]
+    slow = backend.start(s3_proxy=s3_proxy).client
+    held = s3_proxy.on("PUT .*-m0.avro", "hold")
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(slow.post, f"{table.own_path}/files", data=parquet(1))
+        try:
+            wait_until(lambda: held.hits, "the write of the manifest")
+            ok(register(table, location, overwrite=True))
+        finally:
+            held.release()
+        refused(reply.result(), 409, "CommitFailedException")
+    assert snapshot_ids(table.metadata()) == []

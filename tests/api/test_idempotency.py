@@ -1,17 +1,14 @@
 """Idempotency-Key: a change takes effect once, however often and wherever it is sent."""
 
-import io
 import uuid
 from dataclasses import dataclass, replace
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from support import bodies, objects
 from support.bodies import commit, identifier, set_properties
 from support.client import OWN, SPEC, namespace_path, ok, refused
-from support.objects import View, data_file, function_path, snapshot_ids
+from support.objects import View, data_file, function_path, parquet, snapshot_ids
 from support.openapi_check import ours
 from support.processes import in_parallel, wait_until
 
@@ -32,12 +29,6 @@ class Change:
 
 def new_key():
     return str(uuid.uuid4())
-
-
-def parquet(*ids):
-    content = io.BytesIO()
-    pq.write_table(pa.table({"id": ids, "data": [str(each) for each in ids]}), content)
-    return content.getvalue()
 
 
 def every_change(client, table):

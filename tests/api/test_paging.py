@@ -86,7 +86,7 @@ def test_pages_hold_each_item_once_and_in_order(client, namespace, kind):
     found = listing.parts(items)
     assert (sorted(found) if kind == "files" else found) == listing.expected
 
-    for size in (1, 3, 7, 8):
+    for size in (1, 3, 7, 2**63 - 1):
         pages = client.pages(listing.path, listing.key, pageSize=size)
         assert [page for page in pages if page] == [items[n : n + size] for n in range(0, 7, size)]
 

@@ -129,6 +129,7 @@ def test_malformed_transaction_is_refused_by_name(client, eggs):
     for body, cause in [
         ({}, "table-changes"),
         ({"table-changes": []}, "changes"),
+        ({"table-changes": [good] * 1001}, "limit of 1000"),
         ({"table-changes": [good, MARK]}, "identifier"),
         ({"table-changes": [good, good | commit(update("fry"))]}, "fry"),
     ]:

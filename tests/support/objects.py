@@ -1,9 +1,13 @@
 """Views, functions, transactions and registration, as requests."""
 
+import io
 import json
 import time
 import uuid
 from urllib.parse import quote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from support import bodies
 from support.bodies import kebab, requirement, update
@@ -162,6 +166,13 @@ def data_file(location, name, **more):
         record_count=10,
         file_size_in_bytes=1000,
     ) | kebab(**more)
+
+
+def parquet(*ids):
+    """The bytes of a Parquet file with the default schema and a row for each id."""
+    content = io.BytesIO()
+    pq.write_table(pa.table({"id": ids, "data": [str(each) for each in ids]}), content)
+    return content.getvalue()
 
 
 def snapshot_ids(metadata):
