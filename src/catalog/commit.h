@@ -1,6 +1,7 @@
 #pragma once
 
 #include "growler/catalog/document.h"
+#include "growler/catalog/snapshots.h"
 #include "growler/iceberg/table_commit.h"
 #include "growler/manifest/staging.h"
 
@@ -28,8 +29,8 @@ typedef struct {
     int64_t snapshot_id;
     int64_t as_of_ms;
     staged_snapshot *staged;
-    const manifest_io *io;
-    int64_t staged_for_id; /* the table's row */
+    const open_table *staged_on;
+
     bool has_expected_head;
     int64_t expected_head;
     const schema *matched_by_name; /* the name mapping must cover this schema */

@@ -60,7 +60,9 @@ static bool add_staged_snapshot(commit_attempt *attempt, const commit_target *ta
                                 const change *wanted, table_builder *builder, error *err)
 {
     const table_metadata *table = &target->draft.table;
-    if (target->row.id != wanted->staged_for_id)
+    /* A registration with `overwrite` keeps the row. */
+    if (target->row.id != wanted->staged_on->id ||
+        !text_equal(table->uuid, wanted->staged_on->table->uuid))
         return fail(err, ERROR_CONFLICT, "The table %s was replaced by another meanwhile",
                     name_display(&wanted->key.name, attempt->memory));
     TRY(!wanted->commit || table_commit_check(wanted->commit, table, wanted->branch, err));
@@ -72,8 +74,8 @@ static bool add_staged_snapshot(commit_attempt *attempt, const commit_target *ta
                     "name. Send the request again");
 
     json_cursor built;
-    TRY(snapshot_build(wanted->io, table, wanted->staged, attempt->now_ms, attempt->pending,
-                       attempt->memory, &built, err));
+    TRY(snapshot_build(&wanted->staged_on->io, table, wanted->staged, attempt->now_ms,
+                       attempt->pending, attempt->memory, &built, err));
     TRY(table_builder_add_snapshot(builder, &built, err));
     return !wanted->matched_by_name ||
            extend_name_mapping(builder, table, wanted->matched_by_name, attempt->memory, err);

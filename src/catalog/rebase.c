@@ -10,7 +10,7 @@ bool commit_staged(catalog_call *call, change *wanted, answer_kind answer, error
 {
     bool committed = commit_changes(call, wanted, 1, answer, err);
     if (committed || err->kind != ERROR_OUTCOME_UNKNOWN)
-        snapshot_settle(wanted->io, wanted->staged, committed && wanted->applied);
+        snapshot_settle(&wanted->staged_on->io, wanted->staged, committed && wanted->applied);
     return committed;
 }
 
@@ -39,8 +39,7 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
         .commit = refused->commit,
         .branch = branch,
         .snapshot_id = append.id,
-        .io = &opened.io,
-        .staged_for_id = opened.id,
+        .staged_on = &opened,
     };
     if (!table_find_snapshot(opened.table, append.id) &&
         table_commit_check(refused->commit, opened.table, branch, &ignored) &&

@@ -45,8 +45,7 @@ static bool stage_and_commit(catalog_call *call, const open_table *opened,
     }
     request->snapshot_id = wanted->snapshot_id = random_positive();
     request->branch = wanted->branch;
-    wanted->io = &opened->io;
-    wanted->staged_for_id = opened->id;
+    wanted->staged_on = opened;
     TRY(snapshot_stage(&opened->io, table, request, call->memory, &wanted->staged, err));
     TRY(commit_staged(call, wanted, ANSWER_SNAPSHOT, err));
     *reply = snapshot_answer(wanted, wanted->result->file, call->memory);
