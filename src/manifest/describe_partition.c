@@ -84,6 +84,12 @@ static MUST_CHECK bool from_statistics(const partition_question *question,
 {
     if (leaf->nulls == leaf->values)
         return true;
+    if (leaf->node->physical == PARQUET_INT96)
+        return refuse_unproved(question,
+                               "the column is INT96, which has no usable statistics; write it in "
+                               "microseconds (in Spark, "
+                               "spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS)",
+                               err);
     if (leaf->nulls > 0)
         return refuse_span(question, "the column has both nulls and values", err);
     if (leaf->nulls == PARQUET_UNKNOWN_COUNT)

@@ -114,7 +114,7 @@ def test_a_file_whose_partition_is_not_proved_is_refused(client, namespace, stor
         ("string", "identity", ["x" * 5000], {}, "no usable minimum"),
         ("double", "identity", [1.0, float("nan")], {}, "NaN"),
         ("timestamp", "month", [midnight - dt.timedelta(microseconds=1), midnight], {}, "spans"),
-        ("timestamp", "day", [midnight], {"use_deprecated_int96_timestamps": True}, "proved"),
+        ("timestamp", "day", [midnight], {"use_deprecated_int96_timestamps": True}, "INT96"),
     ]
     for number, (column_type, transform, values, options, cause) in enumerate(cases):
         table = partitioned(client, f"t{number}", column_type, transform)

@@ -185,7 +185,7 @@ TEST(a_partition_that_is_not_proved_is_refused)
         {"long", "identity", INT64_LEAF, "'nulls': 1, 'min': 7, 'max': 7", "nulls and values"},
         {"long", "identity", INT64_LEAF, "'min': 7, 'max': 7", "count of the column's nulls"},
         {"long", "identity", INT64_LEAF, "'nulls': 0", "no usable minimum"},
-        {"timestamp", "day", "'type': 'INT96'", "'nulls': 0", "no usable minimum"},
+        {"timestamp", "day", "'type': 'INT96'", "", "the column is INT96"},
         {"long", "bucket[2]", INT64_LEAF, RANGE("1", "4"), "other buckets"},
         {"string", "identity", STRING_LEAF, RANGE("'ab'", "'ac'") ", 'exact': false", "shortened"},
         {"double", "identity", "'type': 'DOUBLE'", RANGE("1.5", "1.5"), "NaN"},
