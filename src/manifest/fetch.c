@@ -4,7 +4,8 @@
 #include "pending.h"
 
 enum {
-    FETCH_WIDTH = 8
+    FETCH_WIDTH = 8,
+    SMALL_MANIFEST_SIZE = 64 * 1024
 };
 
 /* One file that is not in memory. */
@@ -73,13 +74,20 @@ static bool load_file(void *context, arena *memory, const void **item, error *er
     return check_whole(task->row, bytes.size, decoded, err);
 }
 
+/*
+ * A small manifest is cached on the way, since a merge will soon want it. Large ones would push
+ * the indexes out of a cache that is smaller than the table.
+ */
 static bool load_index(void *context, arena *memory, const void **item, error *err)
 {
     fetch_task *task = context;
     SCOPED_ARENA(scratch);
     slice key = fetch_key(task->io, FETCH_MANIFEST, task->row->path, task->row->length, scratch);
-    const void *decoded;
-    TRY(cache_fetch(task->io->decoded, key, load_file, task, scratch, &decoded, err));
+    const void *decoded = cache_find(task->io->decoded, key, scratch);
+    if (!decoded && task->row->length <= SMALL_MANIFEST_SIZE)
+        TRY(cache_fetch(task->io->decoded, key, load_file, task, scratch, &decoded, err));
+    else if (!decoded)
+        TRY(load_file(task, scratch, &decoded, err));
 
     const path_index *paths = &((const decoded_manifest *)decoded)->live_paths;
     path_index *copy = ARENA_NEW(memory, path_index);

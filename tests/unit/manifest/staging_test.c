@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "growler/base/hash.h"
 #include "lake.h"
 
 #define MERGE_AT(count) "'commit.manifest.min-count-to-merge': '" #count "'"
@@ -109,6 +110,25 @@ TEST(warm_appends_read_no_file)
         ck_assert_int_eq(rename(folder, text_format(memory, "%s-%d", folder, i)), 0);
     }
     ck_assert_str_eq(lake_summary(lake, "total-data-files"), "8");
+}
+
+TEST(appends_stay_warm_when_the_table_is_larger_than_the_cache)
+{
+    test_lake *lake = lake_new(2, "");
+    for (int round = 0; round < 4; round++) {
+        buffer names = buffer_new(memory);
+        for (int i = 0; i < 3000; i++)
+            buffer_printf(
+                &names, "%s ",
+                hash_sha256_hex(memory, slice_of(text_format(memory, "%d %d", round, i))));
+        lake_change(lake, names.data, "");
+    }
+    lake->io.decoded = cache_new(memory, 512 * 1024);
+    lake_change(lake, "cold", "");
+    const char *folder = text_format(memory, "%s/metadata", lake->folder);
+    ck_assert_int_eq(rename(folder, text_format(memory, "%s-gone", folder)), 0);
+    lake_change(lake, "warm", "");
+    ck_assert_str_eq(lake_summary(lake, "total-data-files"), "12002");
 }
 
 TEST(an_upgrade_after_staging_rewrites_the_manifest_and_numbers_old_rows)
