@@ -4,6 +4,8 @@
 
 #include "describe_parts.h"
 #include "growler/base/thread.h"
+#include "paths.h"
+#include "statistics.h"
 
 enum {
     FIRST_TAIL_SIZE = 64 * 1024,
@@ -48,17 +50,11 @@ static MUST_CHECK bool describe_tail(const destination *target, const char *path
     matched_file file;
     TRY(parquet_footer_parse(tail, size, scratch, &footer, err));
     TRY(describe_match_columns(target, &footer, scratch, &file, err));
-    *out = (data_file){
-        .path = text_copy(memory, path),
-        .content = CONTENT_DATA,
-        .format = FORMAT_PARQUET,
-        .sort_order_id = ABSENT,
-        .record_count = footer.row_count,
-        .size_in_bytes = (int64_t)size,
-        .first_row_id = ABSENT,
-        .content_offset = ABSENT,
-        .content_size = ABSENT,
-    };
+    *out = data_file_empty();
+    out->path = text_copy(memory, path);
+    out->format = FORMAT_PARQUET;
+    out->record_count = footer.row_count;
+    out->size_in_bytes = (int64_t)size;
     TRY(describe_partition(&file, memory, out, err));
     describe_statistics(&file, memory, out);
     describe_splits(&footer, memory, out);
@@ -122,12 +118,29 @@ static bool describe_stored_task(void *context, size_t index, arena *memory, err
     return true;
 }
 
+/* Before any read, or a short request could have one large file described many times over. */
+static MUST_CHECK bool check_paths(const char *const *paths, size_t count, error *err)
+{
+    SCOPED_ARENA(scratch);
+    path_set seen = path_set_new(scratch);
+    for (size_t i = 0; i < count; i++) {
+        if (!path_set_add(&seen, paths[i]))
+            return fail(err, ERROR_INVALID, "Cannot add %.1024s: it is listed twice", paths[i]);
+        if (strpbrk(paths[i], "#?"))
+            return fail(err, ERROR_INVALID,
+                        "Cannot add %.1024s: some readers cut a path at # or ?; rename the file",
+                        paths[i]);
+    }
+    return true;
+}
+
 bool describe_stored_files(const manifest_io *io, const table_metadata *table,
                            const char *const *paths, size_t count, arena *memory, data_file *out,
                            bool *by_name, error *err)
 {
     if (count == 0)
         return true;
+    TRY(check_paths(paths, count, err));
     SCOPED_ARENA(scratch);
     destination target;
     TRY(destination_load(table, scratch, &target, err));

@@ -4,6 +4,7 @@
 
 #include "describe_parts.h"
 #include "growler/base/encoding.h"
+#include "statistics.h"
 
 #define METRICS_PROPERTY "write.metadata.metrics."
 #define TRUNCATE_PREFIX "truncate("
@@ -163,7 +164,8 @@ static bool bounds_are_safe(const parquet_column *leaf, const data_type *type)
 static column_stats describe_leaf(const matched_file *file, const parquet_column *leaf,
                                   const field *column, const metrics_mode *mode, arena *memory)
 {
-    column_stats stats = {column->id, leaf->size, ABSENT, ABSENT, ABSENT, {0}, {0}};
+    column_stats stats = column_stats_empty(column->id);
+    stats.size = leaf->size;
     /* Below a list or a map the counts include empty collections, which are not values. */
     if (leaf->node->in_repeated)
         return stats;
@@ -175,13 +177,6 @@ static column_stats describe_leaf(const matched_file *file, const parquet_column
     if (mode->bound_length && bounds_are_safe(leaf, &column->type))
         add_bounds(file, leaf, &column->type, mode->bound_length, memory, &stats);
     return stats;
-}
-
-static int compare_field_ids(const void *left, const void *right)
-{
-    int32_t first = ((const column_stats *)left)->field_id;
-    int32_t second = ((const column_stats *)right)->field_id;
-    return (first > second) - (first < second);
 }
 
 void describe_statistics(const matched_file *file, arena *memory, data_file *out)
@@ -197,7 +192,7 @@ void describe_statistics(const matched_file *file, arena *memory, data_file *out
             all[count++] = describe_leaf(file, &file->footer->columns[node->first_column], column,
                                          mode, memory);
     }
-    qsort(all, count, sizeof *all, compare_field_ids);
+    qsort(all, count, sizeof *all, column_stats_compare);
     out->columns = arena_copy(memory, all, count, sizeof *all);
     out->column_count = count;
 }

@@ -99,3 +99,12 @@ def test_a_filtered_read_gives_the_rows_of_filtering_the_source(kind, catalog, c
         # PyArrow itself skips a row group of NaN and one number, so this looks at the files chosen.
         chosen = [task.file.file_path for task in loaded.scan(where.IsNaN("c")).plan_files()]
         assert sum(is_nan(v) for path in chosen for v in pq.read_table(path)["c"].to_pylist()) == 3
+
+
+def test_without_bounds_a_delete_by_a_float_column_spares_nan(catalog, client):
+    properties = {"write.metadata.metrics.column.c": "counts"}
+    table = create_for(catalog, client, pa.schema({"c": pa.float64()}), properties=properties)
+    upload(table, parquet({"c": [1.0, math.nan, 2.0]}))
+    load(catalog, table).delete("c < 5.0")
+    (left,) = load(catalog, table).scan().to_arrow()["c"].to_pylist()
+    assert is_nan(left)

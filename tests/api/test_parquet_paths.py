@@ -36,6 +36,7 @@ def test_one_bad_file_is_named_and_nothing_is_committed(table, storage, put):
     good = [put(f"{n}.parquet", with_ids(n)) for n in range(3)]
     cases = {
         good[0].replace("0.parquet", "missing.parquet"): "no such file",
+        put("a#1.parquet", with_ids(9)): "cut a path at #",
         put("empty.parquet", b""): "not a Parquet file",
         put("rows.csv", b"id,data\n1,hen\n"): "not a Parquet file",
         put("extra.parquet", parquet({"id": [1], "colour": ["brown"]})): "column colour",

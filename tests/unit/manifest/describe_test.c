@@ -142,6 +142,17 @@ TEST(a_stored_file_that_cannot_be_added_is_named)
                  "Cannot add relative.parquet");
 }
 
+TEST(a_repeated_path_is_refused_before_any_is_read)
+{
+    const char *const paths[] = {"file:///secret/a", "/secret//a"};
+    disk on = disk_new();
+    data_file files[COUNT_OF(paths)];
+    bool by_name = false;
+    ASSERT_FAILS(describe_stored_files(&on.io, sketched_table(simple), paths, COUNT_OF(paths),
+                                       memory, files, &by_name, err),
+                 ERROR_INVALID, "/secret//a: it is listed twice");
+}
+
 TEST(permission_is_asked_before_storage_is)
 {
     disk on = disk_new();
