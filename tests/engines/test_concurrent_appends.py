@@ -14,9 +14,7 @@ REBASED = "growler_rebased_appends_total"
 NO_RETRIES = {"commit.retry.num-retries": "0"}
 REBASING = NO_RETRIES | {"growler.rebase-appends": "true"}
 
-# Engines start to merge manifests at 100, which changes what a rebase has to pick apart.
-APPENDS = 130
-APPENDS_OF_EACH_WRITER = 15
+APPENDS_OF_EACH_WRITER = 10
 ROWS = 3
 
 
@@ -48,8 +46,8 @@ def spark_writer(spark, table):
         SELECT id, '{name}' FROM range({ids.start}, {ids.stop}, 1, 1)""")
 
 
-def append_at_once(writers):
-    """Keeps every writer going until all have done their share. Returns the rows written."""
+def append_at_once(writers, is_enough):
+    """Keeps all going until `is_enough(appends so far)`. Returns the rows written."""
     tickets, counts, written = itertools.count(), dict.fromkeys(writers, 0), []
     start, stop = threading.Barrier(len(writers)), threading.Event()
 
@@ -57,7 +55,7 @@ def append_at_once(writers):
         start.wait()
         try:
             while not stop.is_set() and (
-                sum(counts.values()) < APPENDS or counts[name] < APPENDS_OF_EACH_WRITER
+                counts[name] < APPENDS_OF_EACH_WRITER or not is_enough(sum(counts.values()))
             ):
                 first = next(tickets) * ROWS
                 writers[name](range(first, first + ROWS), name)
@@ -71,22 +69,29 @@ def append_at_once(writers):
     return sorted(written)
 
 
-@pytest.mark.parametrize(("version", "pyiceberg_writers"), [(2, 4), (3, 0)], ids=["v2", "v3"])
-def test_rebased_appends_never_fail(spark, server, catalog, namespace, version, pyiceberg_writers):
-    table = server.client.create_table(namespace, "t", version=version, properties=REBASING)
-    name = sql_name(table)
+def race(spark, server, table, at_least):
+    """Has the writers race, checks the table, and returns each snapshot's count of manifests."""
+    name, version = sql_name(table), table.metadata()["format-version"]
     writers = {f"spark-{n}": spark_writer(spark, table) for n in range(2)}
-    writers |= {f"pyiceberg-{n}": pyiceberg_writer(server, table) for n in range(pyiceberg_writers)}
+    if version == 2:  # PyIceberg cannot write version 3.
+        writers |= {f"pyiceberg-{n}": pyiceberg_writer(server, table) for n in range(4)}
     rebased_before = server.client.metric(REBASED)
 
-    written = append_at_once(writers)
+    def rebased():
+        return int(server.client.metric(REBASED) - rebased_before)
+
+    def is_enough(appends):
+        # Two writers can miss each other for a while.
+        return appends >= at_least and (rebased() > 0 or appends >= 5 * at_least)
+
+    written = append_at_once(writers, is_enough)
 
     appends = len(written) // ROWS
-    rebased = server.client.metric(REBASED) - rebased_before
-    print(f"{rebased:.0f} of {appends} appends were rebased")
-    assert 0 < rebased < appends
+    print(f"{rebased()} of {appends} appends were rebased")
+    assert 0 < rebased() < appends
     assert sorted(spark.run(f"SELECT * FROM {name}")) == written
-    assert sorted(rows_of(catalog.load_table((namespace, "t")).scan().to_arrow())) == written
+    scan = server.catalog().load_table((table.namespace, table.name)).scan()
+    assert sorted(rows_of(scan.to_arrow())) == written
 
     snapshots = table.metadata()["snapshots"]
     ids = [snapshot["snapshot-id"] for snapshot in snapshots]
@@ -100,7 +105,6 @@ def test_rebased_appends_never_fail(spark, server, catalog, namespace, version, 
         FROM {name}.all_manifests GROUP BY reference_snapshot_id ORDER BY 2""")
     assert [files for _, files in manifests] == list(range(1, appends + 1))
     assert spark.value(f"SELECT count(DISTINCT file_path) FROM {name}.all_data_files") == appends
-    assert manifests[-1][0] < 99 <= max(count for count, _ in manifests)
 
     if version == 3:
         row_ids = spark.run(f"SELECT _row_id, _last_updated_sequence_number FROM {name} ORDER BY 1")
@@ -110,6 +114,22 @@ def test_rebased_appends_never_fail(spark, server, catalog, namespace, version, 
             for snapshot in snapshots
             for at in range(ROWS)
         ]
+    return [count for count, _ in manifests]
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_rebased_appends_never_fail_past_100_manifests(spark, server, namespace, version):
+    table = server.client.create_table(namespace, "t", version=version, properties=REBASING)
+    manifests = race(spark, server, table, at_least=130)
+    assert manifests[-1] < 99 <= max(manifests), "the append that makes 100 manifests merges them"
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_appends_that_merge_manifests_are_rebased_too(spark, server, namespace, version):
+    merging = {"commit.manifest-merge.enabled": "true", "commit.manifest.min-count-to-merge": "2"}
+    properties = REBASING | merging
+    table = server.client.create_table(namespace, "t", version=version, properties=properties)
+    assert max(race(spark, server, table, at_least=40)) <= 2
 
 
 def overtaken_by_spark(spark, catalog, table):

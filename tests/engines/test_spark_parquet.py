@@ -141,11 +141,13 @@ def test_filtered_reads_equal_filtering_the_file(spark, table, tmp_path, writer)
 
 def test_millisecond_timestamps_are_refused_by_name(spark, table, tmp_path):
     path = write(spark, tmp_path, {"spark.sql.parquet.outputTimestampType": "TIMESTAMP_MILLIS"})
-    refused(post(table, path), 400, "BadRequestException", "ts", "MILLIS")
+    refused(post(table, path), 400, "BadRequestException", "column ts", "milliseconds")
     assert listed(table, "files") == []
 
 
 def test_int96_cannot_place_a_file_in_a_time_partition(spark, table, tmp_path):
     spark.run(f"ALTER TABLE {sql_name(table)} ADD PARTITION FIELD years(ts)")
-    refused(post(table, write(spark, tmp_path, {})), 400, "BadRequestException", "ts", "INT96")
+    refused(
+        post(table, write(spark, tmp_path, {})), 400, "BadRequestException", "year(ts)", "INT96"
+    )
     assert listed(table, "files") == []

@@ -189,12 +189,8 @@ def test_the_server_changes_a_table_that_has_deletes(
     live = {number: data for number, data in live.items() if number >= 10}
     check(change_files(table, remove=[first_file]))
 
-    # Deletes apply to older files only, so the file comes back whole.
-    live |= dict.fromkeys(range(10), "a")
-    check(change_files(table, add=[first_file]))
-
-    spark.run(f"DELETE FROM {name} WHERE id IN (4, 11, 31)")
-    live = {number: data for number, data in live.items() if number not in (4, 11, 31)}
+    spark.run(f"DELETE FROM {name} WHERE id IN (11, 31)")
+    live = {number: data for number, data in live.items() if number not in (11, 31)}
     kept = numbered([number for number, data in live.items() if data == "b"], "b")
     metadata = table.metadata()
     compacted = change_files(
@@ -207,6 +203,11 @@ def test_the_server_changes_a_table_that_has_deletes(
     check(compacted)
     scanned = catalog.load_table((namespace, "t")).scan().to_arrow()
     assert sorted(rows_of(scanned)) == sorted(live.items())
+
+    # Deletes apply to older files only, so the file comes back whole. PyIceberg 0.12 goes by path
+    # alone once it has read a delete file, and so cannot check this.
+    live |= dict.fromkeys(range(10), "a")
+    check(change_files(table, add=[first_file]))
 
     spark.run(f"""
         CALL system.rewrite_data_files(table => '{name}', options => map('rewrite-all', 'true'))""")
