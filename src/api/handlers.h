@@ -38,6 +38,12 @@ bool create_snapshot(api_call *call, error *err);
 bool upload_file(api_call *call, error *err);
 bool roll_back_table(api_call *call, error *err);
 
+/* plans.c */
+bool plan_scan(api_call *call, error *err);
+bool fetch_plan(api_call *call, error *err);
+bool fetch_plan_task(api_call *call, error *err);
+bool cancel_plan(api_call *call, error *err);
+
 /* history.c */
 bool list_snapshots(api_call *call, error *err);
 bool load_snapshot(api_call *call, error *err);

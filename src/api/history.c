@@ -151,14 +151,30 @@ bool list_schemas(api_call *call, error *err)
 
 typedef bool (*listing_writer)(const listing_page *page, buffer *out, uint64_t *next, error *err);
 
+static bool parse_filter(const api_call *call, listing_page *listing, error *err)
+{
+    const char *text = http_query_parameter(call->request, "filter");
+    if (!text)
+        return true;
+    schema *columns = ARENA_NEW(call->memory, schema);
+    column_finder finder = {.columns = columns, .case_sensitive = true, .memory = call->memory};
+    json_cursor root;
+    listing->filter_text = slice_of(text);
+    TRY(table_load_schema(listing->table, listing->table->current_schema_id, call->memory, columns,
+                          err));
+    return (json_parse(listing->filter_text, call->memory, &root, err) &&
+            expression_parse(&root, &finder, &listing->filter, err)) ||
+           fail_within(err, err->kind, "filter");
+}
+
 /* The token names the first page's snapshot, so that a commit between pages changes nothing. */
 static bool list_contents(api_call *call, const char *key, listing_writer write, error *err)
 {
-    if (http_query_parameter(call->request, "filter"))
-        return fail(err, ERROR_INVALID, "filter: this server cannot filter the list; leave it out");
+
     history_page page;
     TRY(open_page(call, &page, err));
     listing_page listing = {.io = &page.opened.io, .table = page.opened.table, .limit = page.limit};
+    TRY(parse_filter(call, &listing, err));
     if (page.resumes) {
         listing.start = (uint64_t)page.token[1];
         listing.target = table_find_snapshot(listing.table, page.token[0]);

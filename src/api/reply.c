@@ -20,6 +20,8 @@ static const struct {
     [ERROR_NO_TABLE] = {404, "NoSuchTableException"},
     [ERROR_NO_VIEW] = {404, "NoSuchViewException"},
     [ERROR_NO_FUNCTION] = {404, "NoSuchFunctionException"},
+    [ERROR_NO_PLAN] = {404, "NoSuchPlanIdException"},
+    [ERROR_NO_PLAN_TASK] = {404, "NoSuchPlanTaskException"},
     [ERROR_NOT_FOUND] = {404, "NotFoundException"},
     [ERROR_ALREADY_EXISTS] = {409, "AlreadyExistsException"},
     [ERROR_NOT_EMPTY] = {409, "NamespaceNotEmptyException"},

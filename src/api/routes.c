@@ -33,6 +33,11 @@ const api_route api_routes[] = {
     {"POST", SPEC_ROOT "/transactions/commit", "commitTransaction", commit_transaction, JSON_CHANGE,
      OBJECT_TABLE},
 
+    {"POST", TABLE "/plan", "planTableScan", plan_scan, ROUTE_JSON, OBJECT_TABLE},
+    {"GET", TABLE "/plan/{plan-id}", "fetchPlanningResult", fetch_plan, 0, OBJECT_TABLE},
+    {"DELETE", TABLE "/plan/{plan-id}", "cancelPlanning", cancel_plan, 0, OBJECT_TABLE},
+    {"POST", TABLE "/tasks", "fetchScanTasks", fetch_plan_task, ROUTE_JSON, OBJECT_TABLE},
+
     {"GET", NAMESPACE "/views", "listViews", list_objects, 0, OBJECT_VIEW},
     {"POST", NAMESPACE "/views", "createView", create_object, JSON_CHANGE, OBJECT_VIEW},
     {"POST", NAMESPACE "/register-view", "registerView", register_object, JSON_CHANGE, OBJECT_VIEW},

@@ -45,6 +45,8 @@ bool get_config(api_call *call, error *err)
     json_close_object(&out);
     json_open_object(&out, "overrides");
     json_write_text(&out, "prefix", call->catalog.house->name);
+    if (call->options->scan_planning_mode)
+        json_write_text(&out, SCAN_PLANNING_MODE, call->options->scan_planning_mode);
     json_close_object(&out);
 
     json_open_array(&out, "endpoints");

@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <libdeflate.h>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
@@ -59,6 +60,11 @@ const char *hash_sha256_hex(arena *memory, slice bytes)
     buffer text = buffer_new(memory);
     hex_encode(&text, (slice){digest.bytes, sizeof digest.bytes});
     return text.data;
+}
+
+bool secret_equal(slice left, slice right)
+{
+    return left.size == right.size && CRYPTO_memcmp(left.data, right.data, left.size) == 0;
 }
 
 static void free_context(EVP_MD_CTX **context)

@@ -1,6 +1,7 @@
 #include "growler/base/clock.h"
 #include "growler/base/hash.h"
 #include "janitor.h"
+#include "planners.h"
 #include "queue.h"
 #include "state.h"
 
@@ -15,6 +16,7 @@ bool catalog_open(const catalog_options *options, arena *memory, catalog **out, 
 
     self->immutables = cache_new(memory, options->cache_size);
     self->queues = commit_queues_new(memory);
+    self->planning = planners_new(memory);
     *out = self;
     return janitor_start(self, memory, &self->cleaner, err);
 }

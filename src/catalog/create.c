@@ -43,7 +43,7 @@ static bool stage(catalog_call *call, const change *wanted, const document **out
     TRY(store_look_up(call->owner->options.database, &wanted->key, call->memory, &row, err));
     TRY(check_name_is_free(&wanted->key, &row, call->memory, err));
     TRY(collect_claims(&session, call->house, NULL, &wanted->created, 0, &claims, err));
-    *out = document_seal(&wanted->created, NULL, NULL, NULL, call->memory);
+    *out = document_seal(call->owner, &wanted->created, NULL, NULL, NULL, call->memory);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "documents.h"
 
+#include <strings.h>
+
 #include "growler/base/clock.h"
 #include "growler/base/compress.h"
 #include "growler/base/json_writer.h"
@@ -28,6 +30,20 @@ const json_t *metadata_properties(const object_metadata *metadata)
                                            : NULL;
 }
 
+/* A registered file may have any value there, and Java fails to load a table with a wrong one. */
+static void write_table_config(const catalog *owner, const table_metadata *table, buffer *out)
+{
+    const char *own = property_text(table->properties, SCAN_PLANNING_MODE, "");
+    const char *mode = strcasecmp(own, "server") == 0   ? "server"
+                       : strcasecmp(own, "client") == 0 ? "client"
+                                                        : owner->options.scan_planning_mode;
+    if (mode) {
+        json_open_object(out, "config");
+        json_write_text(out, SCAN_PLANNING_MODE, mode);
+        json_close_object(out);
+    }
+}
+
 static void seal_tree(const json_t *root, buffer *out, slice *json)
 {
     json_keep(out->memory, json_incref((json_t *)root));
@@ -39,8 +55,9 @@ static void seal_tree(const json_t *root, buffer *out, slice *json)
     *json = (slice){buffer_finish(out).data + start, text.size};
 }
 
-const document *document_seal(const object_metadata *metadata, const char *commit_id,
-                              const char *file, const char *previous_commit_id, arena *memory)
+const document *document_seal(const catalog *owner, const object_metadata *metadata,
+                              const char *commit_id, const char *file,
+                              const char *previous_commit_id, arena *memory)
 {
     document *sealed = ARENA_NEW(memory, document);
     *sealed = (document){memory, text_copy(memory, commit_id), text_copy(memory, file),
@@ -51,6 +68,7 @@ const document *document_seal(const object_metadata *metadata, const char *commi
         json_write_text(&out, "metadata-location", file);
 
     if (metadata->kind == OBJECT_TABLE) {
+        write_table_config(owner, &metadata->table, &out);
         table_seal(&metadata->table, "metadata", &out, &sealed->json, &sealed->metadata.table);
     } else if (metadata->kind == OBJECT_VIEW) {
         seal_tree(metadata->view.root, &out, &sealed->json);
@@ -148,8 +166,8 @@ static bool load_stored(void *context, arena *memory, const void **item, error *
             err->kind = ERROR_CORRUPT;
         return false;
     }
-    *item = document_seal(&metadata, wanted->row->commit_id, wanted->row->metadata_location, NULL,
-                          memory);
+    *item = document_seal(wanted->call->owner, &metadata, wanted->row->commit_id,
+                          wanted->row->metadata_location, NULL, memory);
     return true;
 }
 
@@ -221,6 +239,7 @@ bool reply_compress(slice *bytes, arena *memory)
 }
 
 typedef struct {
+    const catalog *owner;
     const document *version;
     reply_form form;
     slice bytes; /* with no data where the plain reply serves */
@@ -235,7 +254,8 @@ static bool make_variant(void *context, arena *memory, const void **item, error 
     if (made->form.refs_only) {
         object_metadata narrowed = {OBJECT_TABLE, .table = table_only_ref_snapshots(
                                                       &made->version->metadata.table, scratch)};
-        bytes = document_seal(&narrowed, NULL, made->version->file, NULL, scratch)->reply;
+        bytes =
+            document_seal(made->owner, &narrowed, NULL, made->version->file, NULL, scratch)->reply;
     }
     made->form.gzip = made->form.gzip && reply_compress(&bytes, scratch);
     if (made->form.gzip || made->form.refs_only)
@@ -253,8 +273,9 @@ slice document_reply(const catalog_call *call, const document *version, reply_fo
     error unused;
     if ((form->gzip || form->refs_only) &&
         cache_fetch(call->owner->immutables, cache_key(version->commit_id, *form, key),
-                    make_variant, &(reply_variant){.version = version, .form = *form}, call->memory,
-                    &item, &unused)) {
+                    make_variant,
+                    &(reply_variant){.owner = call->owner, .version = version, .form = *form},
+                    call->memory, &item, &unused)) {
         const reply_variant *variant = item;
         *form = variant->form;
         if (variant->bytes.data)

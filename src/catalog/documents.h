@@ -3,8 +3,9 @@
 #include "growler/catalog/document.h"
 
 /* Serialises the metadata into a document that fills `memory` and depends on nothing else. */
-const document *document_seal(const object_metadata *metadata, const char *commit_id,
-                              const char *file, const char *previous_commit_id, arena *memory);
+const document *document_seal(const catalog *owner, const object_metadata *metadata,
+                              const char *commit_id, const char *file,
+                              const char *previous_commit_id, arena *memory);
 
 /*
  * Reads and parses a metadata file. A version 1 table without a UUID takes `commit_id` for one, so

@@ -6,6 +6,7 @@
 #include "growler/base/log.h"
 #include "growler/base/thread.h"
 #include "growler/store/claims.h"
+#include "growler/store/plans.h"
 #include "locations.h"
 #include "state.h"
 
@@ -76,19 +77,22 @@ static deletion *next_deletion(janitor *self, int64_t deadline, int64_t *stop_by
     return job;
 }
 
-static void expire_outcomes(janitor *self)
+static void expire_rows(janitor *self)
 {
     SCOPED_ARENA(scratch);
     STORE_SESSION(session, self->owner->options.database, scratch);
     error err;
-    if (!store_expire_outcomes(&session, &err))
-        log_write(LOG_WARN, "Cannot expire idempotency keys: %s", err.message);
+    if (!store_expire_outcomes(&session, &err) || !store_expire_plans(&session, &err))
+        log_write(LOG_WARN, "Cannot expire idempotency keys and plans: %s", err.message);
 }
 
 static void *run(void *argument)
 {
     janitor *self = argument;
-    int64_t period = self->owner->options.idempotency_lifetime_ms;
+    const catalog_options *options = &self->owner->options;
+    int64_t period = options->idempotency_lifetime_ms < options->plan_lifetime_ms
+                         ? options->idempotency_lifetime_ms
+                         : options->plan_lifetime_ms;
     period = period > EXPIRY_PERIOD_MS     ? EXPIRY_PERIOD_MS
              : period < SHORTEST_PERIOD_MS ? SHORTEST_PERIOD_MS
                                            : period;
@@ -104,7 +108,7 @@ static void *run(void *argument)
         if (job)
             arena_release(job->memory);
         if (!stop_by && clock_steady_ms() >= next_expiry) {
-            expire_outcomes(self);
+            expire_rows(self);
             next_expiry = clock_steady_ms() + period;
         }
     }

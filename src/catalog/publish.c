@@ -63,7 +63,7 @@ static bool seal_target(commit_attempt *attempt, commit_target *target, error *e
     else if (draft->kind == OBJECT_TABLE && !draft->table.uuid)
         draft->table.uuid = commit_id; /* as `metadata_read` will give it */
     target->next =
-        document_seal(draft, commit_id, file, target->row.commit_id, arena_child(memory));
+        document_seal(owner, draft, commit_id, file, target->row.commit_id, arena_child(memory));
     if (target->registered_file)
         return true;
 

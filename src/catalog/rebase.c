@@ -22,16 +22,29 @@ static bool allows_rebase(const catalog_call *call, const object_name *name,
            namespace_inherited_flag(call, name->namespace_path, REBASE_PROPERTY, allowed, err);
 }
 
+/* A commit that also changes the branch's retention is more than an append. */
+static bool keeps_retention(const table_metadata *table, const char *branch,
+                            const snapshot_ref *wanted)
+{
+    snapshot_ref present = {0};
+    (void)table_find_ref(table, branch, &present);
+    return wanted->min_snapshots_to_keep == present.min_snapshots_to_keep &&
+           wanted->max_snapshot_age_ms == present.max_snapshot_age_ms &&
+           wanted->max_ref_age_ms == present.max_ref_age_ms;
+}
+
 bool rebase_append(catalog_call *call, change *refused, error *err)
 {
     snapshot append;
     const char *branch;
+    snapshot_ref ref;
     open_table opened;
     bool allowed;
     error ignored;
-    TRY(table_commit_is_append(refused->commit, call->memory, &append, &branch));
+    TRY(table_commit_is_append(refused->commit, call->memory, &append, &branch, &ref));
     TRY(catalog_open_table(call, &refused->key.name, &opened, &ignored));
     TRY(allows_rebase(call, &refused->key.name, opened.table, &allowed, &ignored) && allowed);
+    TRY(keeps_retention(opened.table, branch, &ref));
 
     change wanted = {
         .type = CHANGE_SNAPSHOT,

@@ -9,6 +9,7 @@ struct catalog {
     cache *immutables;
     struct commit_queues *queues;
     struct janitor *cleaner;
+    struct planners *planning;
 };
 
 #define CALL_SESSION(name, call)                                                                   \

@@ -117,7 +117,12 @@ static bool configure(server_parts *parts, error *err)
     parts->catalog.max_metadata_size = (size_t)settings->max_metadata_size;
     parts->catalog.commit_timeout_ms = settings->commit_timeout_ms;
     parts->catalog.idempotency_lifetime_ms = settings->idempotency_lifetime_ms;
+    parts->catalog.scan_planning_mode = settings->scan_planning_mode;
+    parts->catalog.plan_page_size = (size_t)settings->plan_page_size;
+    parts->catalog.plan_lifetime_ms = settings->plan_lifetime_ms;
+    parts->catalog.plan_async_after_ms = settings->plan_async_after_ms;
     parts->api = (api_options){
+        .scan_planning_mode = settings->scan_planning_mode,
         .s3_endpoint =
             settings->s3_public_endpoint ? settings->s3_public_endpoint : parts->storage.endpoint,
         .s3_region = parts->storage.region,

@@ -92,6 +92,14 @@ static const char *parse_log_format(const char *text, arena *memory, void *setti
     return parse_choice(text, log_format_names, setting, "text or json");
 }
 
+static const char *parse_planning_mode(const char *text, arena *memory, void *setting)
+{
+    static const char *const modes[] = {"client", "server", NULL};
+    int choice;
+    const char *expected = parse_choice(text, modes, &choice, "client or server");
+    return expected ? expected : parse_text(modes[choice], memory, setting);
+}
+
 static const char *parse_address(const char *text, arena *memory, void *setting)
 {
     const char *colon = strrchr(text, ':');
@@ -155,6 +163,14 @@ static const flag flags[] = {
      "How long a commit may queue and retry"},
     {"idempotency-lifetime", "TIME", "30m", parse_duration, AT(idempotency_lifetime_ms),
      "How long an Idempotency-Key is remembered"},
+    {"scan-planning-mode", "MODE", NULL, parse_planning_mode, AT(scan_planning_mode),
+     "Tells clients who plans scans: client or server; unset, they choose"},
+    {"plan-page-size", "COUNT", "1000", parse_count, AT(plan_page_size),
+     "File scan tasks in one page of a plan"},
+    {"plan-lifetime", "TIME", "6h", parse_duration, AT(plan_lifetime_ms),
+     "How long a plan's id and tasks stay good"},
+    {"plan-async-after", "TIME", NULL, parse_duration, AT(plan_async_after_ms),
+     "Answers \"submitted\" for a plan that takes longer; unset, the reply waits"},
 };
 
 enum {

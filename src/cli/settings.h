@@ -32,6 +32,10 @@ typedef struct {
     int64_t storage_timeout_ms;
     int64_t commit_timeout_ms;
     int64_t idempotency_lifetime_ms;
+    const char *scan_planning_mode;
+    int64_t plan_page_size;
+    int64_t plan_lifetime_ms;
+    int64_t plan_async_after_ms;
     bool help;
 } serve_settings;
 

@@ -42,6 +42,11 @@ static bool is_codec(const char *text)
     return strcasecmp(text, "none") == 0 || strcasecmp(text, "gzip") == 0;
 }
 
+static bool is_planning_mode(const char *text)
+{
+    return strcasecmp(text, "client") == 0 || strcasecmp(text, "server") == 0;
+}
+
 static bool is_path(const char *text)
 {
     return *text != '\0';
@@ -62,6 +67,7 @@ static const struct {
     {"write.metadata.path", is_path, "a location"},
     {"write.data.path", is_path, "a location"},
     {"version.history.num-entries", is_integer, "an integer"},
+    {SCAN_PLANNING_MODE, is_planning_mode, "client or server"},
     {"growler.rebase-appends", is_boolean, "true or false"},
     {"growler.maintenance", is_boolean, "true or false"},
     {"growler.protected", is_boolean, "true or false"},

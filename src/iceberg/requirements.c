@@ -79,12 +79,16 @@ static bool is_about_ref(const table_requirement *requirement, const char *name)
     return name && requirement->kind->asserts == ASSERT_REF && text_equal(requirement->text, name);
 }
 
-bool requirements_assert_ref(const table_commit *commit, const char *name)
+bool requirements_assert_ref(const table_commit *commit, const char *name, int64_t snapshot_id)
 {
-    ARRAY_EACH (requirement, commit->requirements)
-        if (is_about_ref(requirement, name))
-            return true;
-    return false;
+    bool asserted = false;
+    ARRAY_EACH (requirement, commit->requirements) {
+        if (is_about_ref(requirement, name)) {
+            TRY(requirement->number == snapshot_id || requirement->number == NO_SNAPSHOT);
+            asserted = true;
+        }
+    }
+    return asserted;
 }
 
 bool table_check_ref(const table_metadata *table, const char *name, int64_t expected_id, error *err)

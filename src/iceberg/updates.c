@@ -326,21 +326,21 @@ bool table_commit_create(const table_commit *commit, const char *uuid, int64_t n
 }
 
 bool table_commit_is_append(const table_commit *commit, arena *memory, snapshot *append,
-                            const char **branch)
+                            const char **branch, snapshot_ref *ref)
 {
     json_cursor adding = cursor_item(&commit->updates, 0);
     json_cursor moving = cursor_item(&commit->updates, 1);
     json_cursor added = cursor_member(&adding, "snapshot");
     update_function apply;
     snapshot_details details;
-    snapshot_ref ref;
     error ignored;
     TRY(cursor_count(&commit->updates) == 2);
     TRY(find_update(&adding, &apply, &ignored) && apply == add_snapshot);
     TRY(find_update(&moving, &apply, &ignored) && apply == set_snapshot_ref);
     TRY(snapshot_parse(&added, memory, append, &details, &ignored));
     TRY(cursor_text(&moving, "ref-name", branch, &ignored) &&
-        snapshot_ref_parse(&moving, &ref, &ignored));
-    return details.operation && text_equal(details.operation, "append") && !ref.is_tag &&
-           ref.snapshot_id == append->id && requirements_assert_ref(commit, *branch);
+        snapshot_ref_parse(&moving, ref, &ignored));
+    return details.operation && text_equal(details.operation, "append") && !ref->is_tag &&
+           ref->snapshot_id == append->id &&
+           requirements_assert_ref(commit, *branch, append->parent_id);
 }

@@ -18,8 +18,16 @@ static bool has_zone(const data_type *type)
     return type->kind == TYPE_TIMESTAMPTZ || type->kind == TYPE_TIMESTAMPTZ_NS;
 }
 
-/* Takes any spelling whose value the type holds exactly: "14.2", "14.200" and "1.42E1" alike. */
-static bool parse_decimal(const data_type *type, const char *text, __int128 *out)
+static __int128 ten_to_the(int64_t power)
+{
+    __int128 result = 1;
+    while (power-- > 0)
+        result *= 10;
+    return result;
+}
+
+/* A number too large for any decimal comes out just past the largest. */
+bool decimal_parse_between(const char *text, int32_t scale, __int128 *low, __int128 *high)
 {
     bool negative = *text == '-';
     text += *text == '-' || *text == '+';
@@ -33,19 +41,33 @@ static bool parse_decimal(const data_type *type, const char *text, __int128 *out
     TRY(exponent > INT32_MIN && exponent < INT32_MAX);
 
     /* The power of ten that each digit has in the unscaled value. */
-    int64_t power = (point ? point - text : (int64_t)size) - 1 + exponent + type->scale;
-    *out = 0;
+    int64_t power = (point ? point - text : (int64_t)size) - 1 + exponent + scale;
+    __int128 magnitude = 0;
+    bool has_remainder = false;
     for (size_t i = 0; i < size; i++) {
         if (text[i] == '.')
             continue;
-        __int128 term = text[i] - '0';
-        TRY(term == 0 || (power >= 0 && power < type->precision));
-        for (int64_t step = 0; term && step < power; step++)
-            term *= 10;
-        *out += negative ? -term : term;
+        if (text[i] != '0' && power >= DECIMAL_MAX_PRECISION) {
+            magnitude = ten_to_the(DECIMAL_MAX_PRECISION);
+            break;
+        }
+        has_remainder |= text[i] != '0' && power < 0;
+        if (text[i] != '0' && power >= 0)
+            magnitude += (text[i] - '0') * ten_to_the(power);
         power--;
     }
+    *low = negative ? -magnitude - has_remainder : magnitude;
+    *high = *low + has_remainder;
     return true;
+}
+
+/* Takes any spelling whose value the type holds exactly: "14.2", "14.200" and "1.42E1" alike. */
+static bool parse_decimal(const data_type *type, const char *text, __int128 *out)
+{
+    __int128 high;
+    __int128 limit = ten_to_the(type->precision);
+    return decimal_parse_between(text, type->scale, out, &high) && *out == high && high < limit &&
+           high > -limit;
 }
 
 static void write_decimal(buffer *out, __int128 unscaled, int32_t scale)

@@ -2,8 +2,9 @@
 
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
-#include "growler/manifest/manifest.h"
 #include "growler/scan/listing.h"
+#include "growler/scan/pruning.h"
+#include "ranges.h"
 
 enum {
     CONTENT_KINDS = CONTENT_EQUALITY_DELETES + 1
@@ -22,11 +23,13 @@ typedef ARRAY_OF(partition_totals *) totals_list;
 
 typedef struct {
     const listing_page *page;
-    manifest_list manifests; /* those that may have live files */
+    pruner pruning;
+    manifest_list manifests; /* those that it keeps */
     map specs;               /* of those manifests, by id */
 } snapshot_contents;
 
 typedef struct {
+    const pruner *pruning;
     arena *memory; /* of the result */
     totals_list *all;
     map by_key;
@@ -39,34 +42,17 @@ static void append_sized(buffer *key, slice bytes)
     buffer_append(key, bytes);
 }
 
-/* Equal exactly for tuples that compare equal, so every NaN is the same. */
-static void write_key(buffer *key, const partition_spec *spec, const value *tuple, arena *scratch)
-{
-    buffer_truncate(key, 0);
-    buffer_append(key, (slice){(const char *)&spec->id, sizeof spec->id});
-    for (size_t i = 0; i < spec->fields.count; i++) {
-        const data_type *type = spec->fields.items[i].type;
-        bool is_nan = !tuple[i].is_null && value_is_nan(type, &tuple[i]);
-        buffer_byte(key, (char)(tuple[i].is_null | is_nan << 1));
-        if (!tuple[i].is_null && !is_nan)
-            append_sized(key, value_to_bytes(type, &tuple[i], scratch));
-    }
-}
-
 static partition_totals *totals_of(tally *sums, const partition_spec *spec, const value *tuple,
                                    arena *scratch)
 {
-    write_key(&sums->key, spec, tuple, scratch);
+    partition_key_write(&sums->key, spec, tuple, scratch);
     partition_totals *totals = map_get(&sums->by_key, buffer_slice(&sums->key));
     if (totals)
         return totals;
 
-    value *kept = arena_copy(sums->memory, tuple, spec->fields.count, sizeof *tuple);
-    for (size_t i = 0; i < spec->fields.count; i++)
-        if (!kept[i].is_null && value_holder_of(spec->fields.items[i].type) == HELD_AS_BYTES)
-            kept[i].bytes = slice_copy(sums->memory, kept[i].bytes);
     totals = ARENA_NEW(sums->memory, partition_totals);
-    *totals = (partition_totals){.spec_id = spec->id, .tuple = kept};
+    *totals =
+        (partition_totals){.spec_id = spec->id, .tuple = partition_copy(spec, tuple, sums->memory)};
     ARRAY_PUSH(sums->memory, *sums->all, totals);
     map_put(&sums->by_key, slice_copy(sums->by_key.memory, buffer_slice(&sums->key)), totals);
     return totals;
@@ -85,10 +71,12 @@ static bool count_manifest(void *context, size_t index, const manifest *source, 
     (void)index;
     *stop = false;
     for (size_t i = 0; i < source->count; i++) {
-        if (manifest_status_at(source, i) == ENTRY_DELETED)
-            continue;
         manifest_entry entry;
-        TRY(manifest_entry_at(source, i, ENTRY_BRIEF, scratch, &entry, err));
+        bool kept;
+        TRY(pruner_keeps_entry(((const tally *)context)->pruning, source, i, scratch, &entry, &kept,
+                               err));
+        if (!kept)
+            continue;
         const data_file *file = &entry.file;
         partition_totals *totals = totals_of(context, source->spec, file->partition, scratch);
         totals->files[file->content]++;
@@ -123,9 +111,15 @@ static bool load_totals(void *context, arena *memory, const void **item, error *
 {
     SCOPED_ARENA(scratch);
     snapshot_contents *contents = context;
-    tally sums = {memory, ARENA_NEW(memory, totals_list), map_new(scratch), buffer_new(scratch)};
-    table_layout *layout = table_layout_new(contents->page->table, scratch);
-    TRY(manifest_walk(contents->page->io, layout, contents->manifests, count_manifest, &sums, err));
+    tally sums = {&contents->pruning, memory, ARENA_NEW(memory, totals_list), map_new(scratch),
+                  buffer_new(scratch)};
+    TRY(manifest_walk(contents->page->io, contents->pruning.layout, contents->manifests,
+                      count_manifest, &sums, err));
+    size_t listed = 0;
+    ARRAY_EACH (totals, *sums.all)
+        if (!contents->page->filter || (*totals)->files[CONTENT_DATA])
+            sums.all->items[listed++] = *totals;
+    sums.all->count = listed;
     if (sums.all->count)
         qsort_r((void *)sums.all->items, sums.all->count, sizeof(partition_totals *),
                 compare_totals, &contents->specs);
@@ -159,13 +153,21 @@ static MUST_CHECK bool find_contents(const listing_page *page, arena *memory,
     manifest_list list;
     TRY(manifest_list_load(io, page->target, memory, &list, err));
     manifest_file *live = ARENA_ARRAY(memory, manifest_file, list.count);
-    *out = (snapshot_contents){page, {live, 0}, map_new(memory)};
+    *out = (snapshot_contents){
+        page, pruner_new(page->table, page->filter, memory), {live, 0}, map_new(memory)};
 
     buffer identity = buffer_new(memory);
     append_sized(&identity, slice_of(io->warehouse));
+    append_sized(&identity, page->filter_text);
+    if (page->filter)
+        append_sized(
+            &identity,
+            metadata_parts_find(&page->table->schemas, page->table->current_schema_id)->json);
     for (size_t i = 0; i < list.count; i++) {
         const manifest_file *file = &list.items[i];
-        if (!manifest_may_have_live_files(file))
+        bool kept;
+        TRY(pruner_keeps_manifest(&out->pruning, file, &kept, err));
+        if (!kept)
             continue;
         location place;
         if (!location_parse(file->path, memory, &place, err))

@@ -123,13 +123,6 @@ bool store_has_snapshot_commit(store_session *session, int64_t object_id, int64_
     return true;
 }
 
-/* Deleting what has expired is safe to repeat, so a broken connection leaves nothing in doubt. */
-static bool delete_expired(store_session *session, sql_statement *statement, error *err)
-{
-    return session_write(session, statement, 1, err) ||
-           fail(err, ERROR_UNAVAILABLE, "%s", err->message);
-}
-
 bool store_find_outcome(store_session *session, const char *key, keyed_outcome *out, error *err)
 {
     static const sql_query query = {.text = "SELECT request_hash, expires_at_ms, error_status, "
@@ -144,8 +137,8 @@ bool store_find_outcome(store_session *session, const char *key, keyed_outcome *
         return true;
     int64_t now = clock_now_ms();
     if (cell_integer(&found, 0, 1) < now)
-        return delete_expired(session, &SQL_STATEMENT(&expire, sql_text(key), sql_integer(now)),
-                              err);
+        return session_write_harmless(
+            session, &SQL_STATEMENT(&expire, sql_text(key), sql_integer(now)), err);
     *out = (keyed_outcome){key,
                            cell_text(&found, 0, 0),
                            cell_integer(&found, 0, 1),
@@ -157,13 +150,8 @@ bool store_find_outcome(store_session *session, const char *key, keyed_outcome *
 
 bool store_expire_outcomes(store_session *session, error *err)
 {
-    /* An idle catalog writes nothing. */
-    static const sql_query any = {.text = "SELECT min(expires_at_ms) FROM idempotency_keys"};
+    static const sql_query oldest = {.text = "SELECT min(expires_at_ms) FROM idempotency_keys"};
     static const sql_query expire = {.text =
                                          "DELETE FROM idempotency_keys WHERE expires_at_ms < $1"};
-    sql_statement oldest = {.query = &any};
-    TRY(session_read(session, &oldest, err));
-    int64_t now = clock_now_ms();
-    return !cell_text(&oldest, 0, 0) || cell_integer(&oldest, 0, 0) >= now ||
-           delete_expired(session, &SQL_STATEMENT(&expire, sql_integer(now)), err);
+    return session_expire(session, &oldest, &expire, err);
 }

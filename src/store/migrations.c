@@ -75,6 +75,15 @@ static const char *const first_schema[] = {
     " object_id BIGINT,"
     " body TEXT)",
     "CREATE INDEX idempotency_keys_by_expiry ON idempotency_keys (expires_at_ms)",
+
+    "CREATE TABLE plans ("
+    " plan_id {text} PRIMARY KEY,"
+    " object_id BIGINT NOT NULL,"
+    " table_uuid TEXT NOT NULL,"
+    " secret TEXT NOT NULL,"
+    " request TEXT," /* NULL once cancelled */
+    " expires_at_ms BIGINT NOT NULL)",
+    "CREATE INDEX plans_by_expiry ON plans (expires_at_ms)",
     NULL,
 };
 

@@ -116,6 +116,21 @@ bool session_write(store_session *session, sql_statement *statements, size_t cou
     return succeeded;
 }
 
+bool session_write_harmless(store_session *session, sql_statement *statement, error *err)
+{
+    return session_write(session, statement, 1, err) || had_no_effect(err);
+}
+
+bool session_expire(store_session *session, const sql_query *oldest, const sql_query *expire,
+                    error *err)
+{
+    sql_statement found = {.query = oldest};
+    TRY(session_read(session, &found, err));
+    int64_t now = clock_now_ms();
+    return !cell_text(&found, 0, 0) || cell_integer(&found, 0, 0) >= now ||
+           session_write_harmless(session, &SQL_STATEMENT(expire, sql_integer(now)), err);
+}
+
 /* The commit may still be on its way when the connection breaks, so this looks more than once. */
 bool session_confirm(store_session *session, const char *commit_id, error *err)
 {

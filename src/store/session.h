@@ -47,6 +47,16 @@ MUST_CHECK bool session_read(store_session *session, sql_statement *statement, e
 MUST_CHECK bool session_write(store_session *session, sql_statement *statements, size_t count,
                               error *err);
 
+/* For a write that does no harm whether or not it took effect, so that its failure is never in
+ * doubt. */
+MUST_CHECK bool session_write_harmless(store_session *session, sql_statement *statement,
+                                       error *err);
+
+/* Runs `expire` with the time as $1, but only if `oldest` gives an earlier one: an idle catalog
+ * writes nothing. */
+MUST_CHECK bool session_expire(store_session *session, const sql_query *oldest,
+                               const sql_query *expire, error *err);
+
 /* Turns ERROR_OUTCOME_UNKNOWN into success if the record with this commit id can be found. */
 MUST_CHECK bool session_confirm(store_session *session, const char *commit_id, error *err);
 

@@ -9,6 +9,7 @@ typedef struct {
     const char *s3_endpoint;
     const char *s3_region;
     int64_t idempotency_lifetime_ms;
+    const char *scan_planning_mode; /* or NULL */
 } api_options;
 
 /* Gives the listener its routes and handlers. The options must outlive it. */

@@ -25,6 +25,8 @@ typedef enum {
     ERROR_NO_TABLE,
     ERROR_NO_VIEW,
     ERROR_NO_FUNCTION,
+    ERROR_NO_PLAN,
+    ERROR_NO_PLAN_TASK,
     ERROR_NOT_FOUND, /* a file, a snapshot or a ref */
     ERROR_ALREADY_EXISTS,
     ERROR_NOT_EMPTY,

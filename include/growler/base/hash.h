@@ -19,6 +19,9 @@ const char *hash_sha256_hex(arena *memory, slice bytes);
 /* The digest of the first `size` bytes of an open file. Its offset does not move. */
 MUST_CHECK bool hash_sha256_file(int descriptor, uint64_t size, sha256_digest *digest, error *err);
 
+/* Takes as long wherever the two differ. */
+bool secret_equal(slice left, slice right);
+
 /* Murmur3, the 32-bit x86 variant. */
 uint32_t hash_murmur3(slice bytes, uint32_t seed);
 uint32_t hash_crc32(slice bytes);

@@ -23,6 +23,10 @@ typedef struct {
     size_t max_metadata_size;
     int64_t commit_timeout_ms;
     int64_t idempotency_lifetime_ms;
+    const char *scan_planning_mode; /* "client" or "server", or NULL to let clients choose */
+    size_t plan_page_size;
+    int64_t plan_lifetime_ms;
+    int64_t plan_async_after_ms; /* 0 if a plan's reply always waits for it */
 } catalog_options;
 
 /* The catalog ends with the arena, once it has finished the deletions that it owes. */

@@ -37,3 +37,8 @@ MUST_CHECK bool value_from_bytes(const data_type *type, slice bytes, value *out)
 MUST_CHECK bool value_from_json(const data_type *type, const json_cursor *at, arena *memory,
                                 value *out, error *err);
 void value_write_json(buffer *out, const char *key, const data_type *type, const value *item);
+
+/* The nearest unscaled values at or below and at or above a number in any spelling, at that scale.
+ */
+MUST_CHECK bool decimal_parse_between(const char *text, int32_t scale, __int128 *low,
+                                      __int128 *high);

@@ -1,0 +1,231 @@
+#include "growler/catalog/plans.h"
+
+#include "growler/base/clock.h"
+#include "growler/base/encoding.h"
+#include "growler/base/hash.h"
+#include "growler/base/json_writer.h"
+#include "growler/catalog/snapshots.h"
+#include "growler/scan/plan.h"
+#include "growler/store/plans.h"
+#include "planners.h"
+#include "state.h"
+
+/* A plan with its table open and its request bound. */
+typedef struct {
+    plan_caller caller;
+    open_table opened;
+    plan_row row;
+    scan_request scan;
+} open_plan;
+
+/* "PLAN.POSITION.SIGNATURE", so that a task is good only as the server gave it out. */
+static const char *task_token(const plan_row *row, const scan_position *position, arena *memory)
+{
+    buffer token = buffer_new(memory);
+    buffer_printf(&token, "%s.%" PRId64 ".%" PRId64 ".%" PRId64 ".%" PRId64 ".", row->id,
+                  position->snapshot, position->manifest, position->entry, position->rows_before);
+    sha256_digest signature = hash_hmac_sha256(slice_of(row->secret), buffer_slice(&token));
+    hex_encode(&token, (slice){signature.bytes, sizeof signature.bytes});
+    return token.data;
+}
+
+static bool split_token(const char *token, arena *memory, const char **plan_id,
+                        scan_position *position)
+{
+    int64_t *numbers[] = {&position->snapshot, &position->manifest, &position->entry,
+                          &position->rows_before};
+    char *rest = text_copy(memory, token);
+    *plan_id = strsep(&rest, ".");
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        TRY(rest && text_to_int64(strsep(&rest, "."), numbers[i]));
+    return true;
+}
+
+/* The first page is the plan's result, and a later one a task's. */
+static bool write_page(const open_plan *plan, const scan_position *start, arena *memory,
+                       slice *reply, error *err)
+{
+    catalog *owner = plan->caller.call->owner;
+    scan_page page = {owner->options.plan_page_size, plan->caller.hexadecimal_bounds,
+                      start ? *start : (scan_position){0}, false};
+    buffer out = buffer_new(memory);
+    json_open_object(&out, NULL);
+    if (!start) {
+        json_write_text(&out, "status", "completed");
+        json_write_text(&out, "plan-id", plan->row.id);
+    }
+    TRY(planners_acquire(owner->planning, err));
+    bool written =
+        scan_write_page(&plan->opened.io, plan->opened.table, &plan->scan, &page, &out, err);
+    planners_release(owner->planning);
+    TRY(written);
+
+    json_open_array(&out, "plan-tasks");
+    if (page.has_more)
+        json_write_text(&out, NULL, task_token(&plan->row, &page.position, memory));
+    json_close_array(&out);
+    json_close_object(&out);
+    *reply = buffer_finish(&out);
+    return true;
+}
+
+static bool load_first_page(void *plan, arena *memory, const void **item, error *err)
+{
+    slice *reply = ARENA_NEW(memory, slice);
+    *item = reply;
+    return write_page(plan, NULL, memory, reply, err);
+}
+
+/* Through the cache, where work in the background leaves it. */
+static bool fetch_first_page(open_plan *plan, slice *reply, error *err)
+{
+    const catalog_call *call = plan->caller.call;
+    const void *item;
+    slice key = slice_of(
+        text_format(call->memory, "plan %s %d", plan->row.id, plan->caller.hexadecimal_bounds));
+    TRY(cache_fetch(call->owner->immutables, key, load_first_page, plan, call->memory, &item, err));
+    *reply = *(const slice *)item;
+    return true;
+}
+
+/* A plan of another table is no plan at all. `missing` is the kind of that error. */
+static bool find_plan(const plan_caller *caller, const char *plan_id, error_kind missing,
+                      open_plan *plan, error *err)
+{
+    CALL_SESSION(session, caller->call);
+    *plan = (open_plan){.caller = *caller};
+    TRY(catalog_open_table(caller->call, &caller->table, &plan->opened, err));
+    TRY(!uuid_is_valid(plan_id) || store_find_plan(&session, plan_id, &plan->row, err));
+    if (!plan->row.id || plan->row.object_id != plan->opened.id ||
+        !text_equal(plan->row.table_uuid, plan->opened.table->uuid))
+        return fail(err, missing, "The %s does not exist for this table, or has expired",
+                    missing == ERROR_NO_PLAN ? "plan id" : "plan task");
+    return true;
+}
+
+static bool bind_plan(open_plan *plan, error_kind missing, error *err)
+{
+    return scan_request_parse_pinned(plan->opened.table, slice_of(plan->row.request),
+                                     plan->caller.call->memory, &plan->scan, err) ||
+           fail_within(err, missing, "The plan cannot be served any more");
+}
+
+static slice status_reply(const char *status, const char *plan_id, arena *memory)
+{
+    buffer out = buffer_new(memory);
+    json_open_object(&out, NULL);
+    json_write_text(&out, "status", status);
+    if (plan_id)
+        json_write_text(&out, "plan-id", plan_id);
+    json_close_object(&out);
+    return buffer_slice(&out);
+}
+
+static bool await_first_page(open_plan *plan, slice *reply, error *err)
+{
+    const catalog_call *call = plan->caller.call;
+    if (planners_wait(call->owner->planning, plan->row.id,
+                      clock_steady_ms() + call->owner->options.plan_async_after_ms))
+        return fetch_first_page(plan, reply, err);
+    *reply = status_reply("submitted", plan->row.id, call->memory);
+    return true;
+}
+
+typedef struct {
+    catalog_call call;
+    plan_caller caller;
+    const char *plan_id;
+} background_work;
+
+/* A failure is not kept: whoever asks for the result meets it again. */
+static void plan_in_background(void *context)
+{
+    background_work *work = context;
+    open_plan plan;
+    slice unsent;
+    error ignored;
+    (void)(find_plan(&work->caller, work->plan_id, ERROR_NO_PLAN, &plan, &ignored) &&
+           !plan.row.is_cancelled && bind_plan(&plan, ERROR_NO_PLAN, &ignored) &&
+           fetch_first_page(&plan, &unsent, &ignored));
+}
+
+static void start_in_background(const open_plan *plan)
+{
+    const catalog_call *call = plan->caller.call;
+    const object_name *table = &plan->caller.table;
+    arena *memory = arena_new();
+    background_work *work = ARENA_NEW(memory, background_work);
+    *work = (background_work){
+        .call = {.owner = call->owner, .house = call->house, .memory = memory},
+        .caller = {&work->call,
+                   {text_copy(memory, table->namespace_path), text_copy(memory, table->name)},
+                   plan->caller.hexadecimal_bounds},
+        .plan_id = text_copy(memory, plan->row.id),
+    };
+    if (!planners_start(call->owner->planning, plan->row.id, plan_in_background, work, memory))
+        arena_release(memory);
+}
+
+bool catalog_plan_scan(const plan_caller *caller, const json_cursor *request, slice *reply,
+                       error *err)
+{
+    const catalog_call *call = caller->call;
+    const catalog_options *options = &call->owner->options;
+    open_plan plan = {.caller = *caller};
+    TRY(catalog_open_table(call, &caller->table, &plan.opened, err));
+    TRY(scan_request_parse(plan.opened.table, request, call->memory, &plan.scan, err));
+    plan.row = (plan_row){
+        .id = uuid_new(call->memory),
+        .object_id = plan.opened.id,
+        .table_uuid = plan.opened.table->uuid,
+        .secret = uuid_new(call->memory),
+        .request = scan_request_pin(&plan.scan, request, call->memory).data,
+        .expires_at_ms = clock_now_ms() + options->plan_lifetime_ms,
+    };
+    CALL_SESSION(session, call);
+    if (!options->plan_async_after_ms)
+        return write_page(&plan, NULL, call->memory, reply, err) &&
+               store_insert_plan(&session, &plan.row, err);
+
+    TRY(store_insert_plan(&session, &plan.row, err));
+    start_in_background(&plan);
+    return await_first_page(&plan, reply, err);
+}
+
+bool catalog_fetch_plan(const plan_caller *caller, const char *plan_id, slice *reply, error *err)
+{
+    open_plan plan;
+    TRY(find_plan(caller, plan_id, ERROR_NO_PLAN, &plan, err));
+    if (!plan.row.is_cancelled)
+        return bind_plan(&plan, ERROR_NO_PLAN, err) && await_first_page(&plan, reply, err);
+    *reply = status_reply("cancelled", NULL, caller->call->memory);
+    return true;
+}
+
+bool catalog_fetch_plan_task(const plan_caller *caller, const json_cursor *request, slice *reply,
+                             error *err)
+{
+    arena *memory = caller->call->memory;
+    const char *token;
+    const char *plan_id;
+    scan_position position = {0};
+    open_plan plan;
+    TRY(cursor_text(request, "plan-task", &token, err));
+    TRY(find_plan(caller, split_token(token, memory, &plan_id, &position) ? plan_id : "",
+                  ERROR_NO_PLAN_TASK, &plan, err));
+    if (!secret_equal(slice_of(token), slice_of(task_token(&plan.row, &position, memory))))
+        return fail(err, ERROR_NO_PLAN_TASK, "The plan task is not one that this catalog gave out");
+    if (plan.row.is_cancelled)
+        return fail(err, ERROR_NO_PLAN_TASK,
+                    "The plan task does not exist: its plan was cancelled");
+    return bind_plan(&plan, ERROR_NO_PLAN_TASK, err) &&
+           write_page(&plan, &position, memory, reply, err);
+}
+
+bool catalog_cancel_plan(const plan_caller *caller, const char *plan_id, error *err)
+{
+    CALL_SESSION(session, caller->call);
+    open_plan plan;
+    return find_plan(caller, plan_id, ERROR_NO_PLAN, &plan, err) &&
+           store_cancel_plan(&session, plan_id, err);
+}

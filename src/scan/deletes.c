@@ -1,0 +1,215 @@
+#include "deletes.h"
+
+#include "ranges.h"
+
+/* The reserved id of a position delete file's `file_path` column. */
+enum {
+    DELETED_PATH_FIELD_ID = 2147483546
+};
+
+typedef ARRAY_OF(planned_file *) file_group;
+
+typedef struct {
+    pruner *pruning;
+    arena *memory;
+    file_group all;
+    map by_path;
+    map by_partition;
+    ARRAY_OF(file_group *) partitions;
+    int64_t oldest; /* sequence number */
+    buffer key;
+} matcher;
+
+static void index_files(matcher *self, planned_files *files)
+{
+    ARRAY_EACH (file, *files) {
+        partition_key_write(&self->key, file->spec, file->partition, self->memory);
+        file_group *group = map_get(&self->by_partition, buffer_slice(&self->key));
+        if (!group) {
+            group = ARENA_NEW(self->memory, file_group);
+            map_put(&self->by_partition, slice_copy(self->memory, buffer_slice(&self->key)), group);
+            ARRAY_PUSH(self->memory, self->partitions, group);
+        }
+        ARRAY_PUSH(self->memory, *group, file);
+        ARRAY_PUSH(self->memory, self->all, file);
+        map_put(&self->by_path, slice_of(file->path), file);
+        self->oldest = file->sequence_number < self->oldest ? file->sequence_number : self->oldest;
+    }
+}
+
+static bool is_unpartitioned(const partition_spec *spec)
+{
+    ARRAY_EACH (part, spec->fields)
+        if (part->function.kind != TRANSFORM_VOID)
+            return false;
+    return true;
+}
+
+static bool summary_may_hold(const manifest_file *deletes, const planned_file *file)
+{
+    for (size_t i = 0; i < file->spec->fields.count; i++) {
+        const data_type *type = file->spec->fields.items[i].type;
+        value_range summary = range_of_summary(deletes, i, type);
+        value_range own = range_of_value(&file->partition[i], type);
+        TRY(ranges_meet(&summary, &own, type));
+    }
+    return true;
+}
+
+static bool concerns_page(matcher *self, const manifest_file *deletes, bool *concerns, error *err)
+{
+    const partition_spec *spec;
+    *concerns = false;
+    if (!deletes->holds_deletes || deletes->sequence_number < self->oldest)
+        return true;
+    TRY(pruner_keeps_manifest(self->pruning, deletes, concerns, err));
+    if (!*concerns)
+        return true;
+    TRY(table_layout_spec(self->pruning->layout, deletes->spec_id, &spec, err));
+    *concerns = is_unpartitioned(spec);
+    for (size_t i = 0; !*concerns && i < self->partitions.count; i++) {
+        const planned_file *member = self->partitions.items[i]->items[0];
+        *concerns = member->spec->id == spec->id && summary_may_hold(deletes, member);
+    }
+    return true;
+}
+
+/* A deleted row must equal a stored one in every equality column. */
+static bool equality_may_apply(const matcher *self, const data_file *deletes,
+                               const planned_file *file, bool *applies, error *err)
+{
+    *applies = true;
+    for (size_t i = 0; *applies && i < deletes->equality_id_count; i++) {
+        const field *column;
+        TRY(table_layout_column(self->pruning->layout, deletes->equality_ids[i], &column, err));
+        if (!column)
+            continue;
+        value_range deleted =
+            range_of_column(file_column_stats(deletes, column->id), &column->type);
+        value_range stored =
+            range_of_column(file_column_stats(&file->statistics, column->id), &column->type);
+        *applies = ranges_meet(&deleted, &stored, &column->type);
+    }
+    return true;
+}
+
+static bool applies_to(const matcher *self, const manifest_entry *deletes, const planned_file *file,
+                       bool *applies, error *err)
+{
+    if (deletes->file.content == CONTENT_EQUALITY_DELETES) {
+        *applies = false;
+        return file->sequence_number >= deletes->sequence_number ||
+               equality_may_apply(self, &deletes->file, file, applies, err);
+    }
+    const column_stats *paths = file_column_stats(&deletes->file, DELETED_PATH_FIELD_ID);
+    slice path = slice_of(file->path);
+    *applies = file->sequence_number <= deletes->sequence_number &&
+               !(paths && paths->lower.data && paths->upper.data &&
+                 (slice_compare(path, paths->lower) < 0 || slice_compare(path, paths->upper) > 0));
+    return true;
+}
+
+static bool attach(matcher *self, const data_file *deletes, matched_delete **made,
+                   planned_file *file, error *err)
+{
+    if (!*made) {
+        buffer json = buffer_new(self->memory);
+        TRY(data_file_write_json(self->pruning->layout, deletes, &json, NULL, err));
+        *made = ARENA_NEW(self->memory, matched_delete);
+        **made = (matched_delete){buffer_slice(&json), -1};
+    }
+    if (deletes->content == CONTENT_EQUALITY_DELETES) {
+        ARRAY_PUSH(self->memory, file->equality_deletes, *made);
+    } else if (deletes->format != FORMAT_PUFFIN) {
+        ARRAY_PUSH(self->memory, file->position_deletes, *made);
+    } else {
+        if (file->vector)
+            return fail(err, ERROR_CORRUPT, "The data file %s has more than one deletion vector",
+                        file->path);
+        file->vector = *made;
+    }
+    return true;
+}
+
+/* The files that a delete file may apply to. `only` is room for a group of one. */
+static bool find_scope(matcher *self, const manifest *source, const data_file *deletes,
+                       arena *scratch, planned_file **only, file_group *scope, error *err)
+{
+    *scope = (file_group){0};
+    bool names_file = deletes->content == CONTENT_POSITION_DELETES && deletes->referenced_data_file;
+    *only = names_file ? map_get(&self->by_path, slice_of(deletes->referenced_data_file)) : NULL;
+    if (names_file && !*only)
+        return true;
+    if (deletes->content == CONTENT_EQUALITY_DELETES && is_unpartitioned(source->spec)) {
+        *scope = self->all;
+        return true;
+    }
+    partition_key_write(&self->key, source->spec, deletes->partition, scratch);
+    const file_group *partition = map_get(&self->by_partition, buffer_slice(&self->key));
+    if (!names_file) {
+        *scope = partition ? *partition : *scope;
+        return true;
+    }
+
+    partition_key_write(&self->key, (*only)->spec, (*only)->partition, scratch);
+    *scope = (file_group){only, 1, 0};
+    return partition == map_get(&self->by_partition, buffer_slice(&self->key)) ||
+           fail(err, ERROR_CORRUPT,
+                "The delete file %s is in another partition than its data file %s", deletes->path,
+                (*only)->path);
+}
+
+static bool match_entry(matcher *self, const manifest *source, size_t index, arena *scratch,
+                        error *err)
+{
+    manifest_entry entry;
+    bool kept;
+    planned_file *only;
+    file_group scope = {0};
+    TRY(pruner_keeps_entry(self->pruning, source, index, scratch, &entry, &kept, err));
+    TRY(!kept || entry.sequence_number < self->oldest ||
+        find_scope(self, source, &entry.file, scratch, &only, &scope, err));
+    if (!scope.count)
+        return true;
+
+    SCOPED_ARENA(details);
+    matched_delete *made = NULL;
+    TRY(manifest_entry_at(source, index, ENTRY_FULL, details, &entry, err));
+    ARRAY_EACH (file, scope) {
+        bool applies;
+        TRY(applies_to(self, &entry, *file, &applies, err));
+        TRY(!applies || attach(self, &entry.file, &made, *file, err));
+    }
+    return true;
+}
+
+static bool match_manifest(void *context, size_t index, const manifest *source, arena *scratch,
+                           bool *stop, error *err)
+{
+    (void)index;
+    *stop = false;
+    for (size_t i = 0; i < source->count; i++)
+        TRY(match_entry(context, source, i, scratch, err));
+    return true;
+}
+
+bool deletes_match(const manifest_io *io, pruner *pruning, manifest_list manifests,
+                   planned_files *files, arena *memory, error *err)
+{
+    matcher self = {pruning,
+                    memory,
+                    .by_path = map_new(memory),
+                    .by_partition = map_new(memory),
+                    .oldest = INT64_MAX,
+                    .key = buffer_new(memory)};
+    index_files(&self, files);
+    ARRAY_OF(manifest_file) relevant = {0};
+    for (size_t i = 0; files->count && i < manifests.count; i++) {
+        bool concerns;
+        TRY(concerns_page(&self, &manifests.items[i], &concerns, err));
+        if (concerns)
+            ARRAY_PUSH(memory, relevant, manifests.items[i]);
+    }
+    return manifest_walk(io, pruning->layout, (manifest_list){relevant.items, relevant.count},
+                         match_manifest, &self, err);
+}
