@@ -7,7 +7,7 @@ info:
 
     - `/v1/...` is the Iceberg REST protocol. `{prefix}` is a warehouse's name and may be left
       out: `/v1/namespaces` is `/v1/default/namespaces`. Unknown fields in a body are ignored.
-    - `/api/v1/...` is growler's own. An unknown field in a body is 400.
+    - `/api/v1/...` is growler's own. An unknown field or query parameter is 400.
     - A path is split at `/` and then decoded once, with `+` as a space. Doubled and trailing
       slashes are ignored. A JSON body is read whatever its `Content-Type`.
     - Loads and lists of 4 KiB or more are gzipped for a client that accepts it.
@@ -298,6 +298,67 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
       responses:
         "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/plan:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    post:
+      operationId: planTableScan
+      tags: [tables]
+      summary: Find the files that a scan must read
+      description: >
+        Answers with the first page. `submitted` comes only from a server with
+        `--plan-async-after`. A damaged or missing manifest is a 500 that names the file.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Scan"}}}
+      responses:
+        "200": {$ref: "#/components/responses/NewPlan"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/plan/{plan-id}:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+      - $ref: "#/components/parameters/plan-id"
+    get:
+      operationId: fetchPlanningResult
+      tags: [tables]
+      summary: Get a plan's status, and its first page when that is ready
+      responses:
+        "200": {$ref: "#/components/responses/Plan"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: cancelPlanning
+      tags: [tables]
+      summary: Cancel a plan
+      description: Its status becomes `cancelled`, and its plan tasks 404.
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/tasks:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    post:
+      operationId: fetchScanTasks
+      tags: [tables]
+      summary: Get a later page of a plan
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PlanTask"}}}
+      responses:
+        "200": {$ref: "#/components/responses/PlanPage"}
         "404": {$ref: "#/components/responses/Missing"}
         default: {$ref: "#/components/responses/Failure"}
 
@@ -605,6 +666,7 @@ paths:
         - $ref: "#/components/parameters/snapshot-id"
         - $ref: "#/components/parameters/ref"
         - $ref: "#/components/parameters/as-of"
+        - $ref: "#/components/parameters/filter"
         - $ref: "#/components/parameters/pageToken"
         - $ref: "#/components/parameters/pageSize"
       responses:
@@ -642,6 +704,7 @@ paths:
         - $ref: "#/components/parameters/snapshot-id"
         - $ref: "#/components/parameters/ref"
         - $ref: "#/components/parameters/as-of"
+        - $ref: "#/components/parameters/filter"
         - $ref: "#/components/parameters/pageToken"
         - $ref: "#/components/parameters/pageSize"
       responses:
@@ -690,6 +753,7 @@ components:
       {name: function, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
     snapshotPath:
       {name: snapshot-id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
+    plan-id: {name: plan-id, in: path, required: true, schema: {type: string}}
     warehouseQuery:
       name: warehouse
       in: query
@@ -723,6 +787,11 @@ components:
     snapshot-id: {name: snapshot-id, in: query, schema: {$ref: "#/components/schemas/Long"}}
     ref: {name: ref, in: query, description: A branch or tag., schema: {type: string}}
     as-of: {name: as-of, in: query, schema: {$ref: "#/components/schemas/Moment"}}
+    filter:
+      name: filter
+      in: query
+      description: Leaves out the files that cannot hold a matching row. Names are the current schema's.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Predicate"}}}
     branch: {name: branch, in: query, schema: {$ref: "#/components/schemas/Branch"}}
     If-None-Match:
       name: If-None-Match
@@ -908,6 +977,19 @@ components:
             required: [partitions]
             properties:
               partitions: {type: array, items: {$ref: "#/components/schemas/PartitionTotals"}}
+    NewPlan:
+      description: The plan's id, with its first page when the status is `completed`.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Plan"
+            required: [plan-id]
+    Plan:
+      description: The plan's status, with its first page when that is `completed`.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+    PlanPage:
+      description: The page that the plan task stands for.
+      content: {application/json: {schema: {$ref: "#/components/schemas/PlanPage"}}}
     Unchanged:
       description: The version that `If-None-Match` names is current.
       headers: {ETag: {$ref: "#/components/headers/ETag"}}
@@ -915,7 +997,8 @@ components:
       description: >
         `NoSuchWarehouseException`, `NoSuchNamespaceException`, `NoSuchTableException`,
         `NoSuchViewException` or `NoSuchFunctionException`; `NotFoundException` for a file,
-        snapshot, ref or time.
+        snapshot, ref or time; `NoSuchPlanIdException` or `NoSuchPlanTaskException` for one that is
+        unknown, expired or another table's.
       content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
     Conflict:
       description: >
@@ -1201,7 +1284,12 @@ components:
       properties:
         metadata-location: {type: [string, "null"]}
         metadata: {$ref: "#/components/schemas/TableMetadata"}
-        config: {$ref: "#/components/schemas/Properties"}
+        config:
+          $ref: "#/components/schemas/Properties"
+          properties:
+            scan-planning-mode:
+              description: The table's property of this name, or else `--scan-planning-mode`.
+              enum: [client, server]
     TableMetadata:
       type: object
       description: Fields that growler does not know are kept through commits.
@@ -1446,6 +1534,94 @@ components:
         position-delete-record-count: {$ref: "#/components/schemas/Long"}
         equality-delete-file-count: {$ref: "#/components/schemas/Long"}
         equality-delete-record-count: {$ref: "#/components/schemas/Long"}
+
+    # Scan planning
+
+    Scan:
+      type: object
+      description: Of the head of main, of `snapshot-id`, or of the appends from start to end.
+      properties:
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        start-snapshot-id: {$ref: "#/components/schemas/Long", description: Left out of the scan.}
+        end-snapshot-id: {$ref: "#/components/schemas/Long", description: Included in the scan.}
+        filter: {$ref: "#/components/schemas/Predicate"}
+        case-sensitive: {type: boolean, default: true}
+        use-snapshot-schema:
+          description: Finds names in the scanned snapshot's schema, not in the current one.
+          type: boolean
+          default: false
+        select: {$ref: "#/components/schemas/Strings", description: The names are only checked.}
+        stats-fields:
+          description: The columns whose counts and bounds each data file carries.
+          $ref: "#/components/schemas/Strings"
+        min-rows-requested:
+          description: Ends the plan at this many rows, if there is no filter and no delete file.
+          $ref: "#/components/schemas/Long"
+          minimum: 0
+    Predicate:
+      description: >
+        In the JSON of Iceberg's expressions spec. A test has `term` with `value` or `values`, or
+        `left` and `right`, or `child`.
+      type: [boolean, object]
+      required: [type]
+      properties:
+        type:
+          enum:
+            ["true", "false", and, or, not, is-null, not-null, is-nan, not-nan, lt, lt-eq, gt,
+             gt-eq, eq, not-eq, starts-with, not-starts-with, in, not-in]
+      examples:
+        - {type: eq, term: colour, value: brown}
+        - {type: lt, left: {type: reference, name: id}, right: 7}
+    Plan:
+      type: object
+      required: [status]
+      properties:
+        status: {enum: [completed, submitted, cancelled]}
+        plan-id: {type: string}
+      if: {properties: {status: {const: completed}}}
+      then: {$ref: "#/components/schemas/PlanPage"}
+    PlanTask:
+      type: object
+      required: [plan-task]
+      properties: {plan-task: {type: string}}
+    PlanPage:
+      type: object
+      required: [file-scan-tasks, delete-files, plan-tasks]
+      properties:
+        file-scan-tasks:
+          type: array
+          items:
+            type: object
+            required: [data-file, residual-filter]
+            properties:
+              data-file: {$ref: "#/components/schemas/DataFile"}
+              delete-file-references:
+                description: Positions in this page's `delete-files`.
+                $ref: "#/components/schemas/Integers"
+              residual-filter:
+                description: The scan's own filter, or `true`.
+                $ref: "#/components/schemas/Predicate"
+        delete-files: {type: array, items: {$ref: "#/components/schemas/DeleteFile"}}
+        plan-tasks:
+          description: The token of the next page, if there is one.
+          $ref: "#/components/schemas/Strings"
+          maxItems: 1
+    DeleteFile:
+      type: object
+      required:
+        [content, file-path, file-format, spec-id, partition, record-count, file-size-in-bytes]
+      properties:
+        content: {enum: [position-deletes, equality-deletes]}
+        file-path: {type: string}
+        file-format: {enum: [parquet, orc, avro, puffin]}
+        spec-id: {type: integer}
+        partition: {$ref: "#/components/schemas/Values"}
+        record-count: {$ref: "#/components/schemas/Long"}
+        file-size-in-bytes: {$ref: "#/components/schemas/Long"}
+        equality-ids: {$ref: "#/components/schemas/Integers"}
+        referenced-data-file: {type: string}
+        content-offset: {$ref: "#/components/schemas/Long"}
+        content-size-in-bytes: {$ref: "#/components/schemas/Long"}
 
     # Views and functions, in the JSON of Iceberg's view and UDF specs
 

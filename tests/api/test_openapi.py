@@ -16,10 +16,6 @@ pytestmark = pytest.mark.sqlite
 TABLE = "/v1/{prefix}/namespaces/{namespace}/tables/{table}"
 NOT_SERVED = {
     "POST /v1/oauth/tokens",
-    f"POST {TABLE}/plan",
-    f"GET {TABLE}/plan/{{plan-id}}",
-    f"DELETE {TABLE}/plan/{{plan-id}}",
-    f"POST {TABLE}/tasks",
     f"GET {TABLE}/credentials",
     f"POST {TABLE}/sign",
 }

@@ -123,6 +123,10 @@ def _bridge_apache_defects(document):
     for name in ("Type", "PrimitiveTypeValue"):
         schemas[name]["anyOf"] = schemas[name].pop("oneOf")
 
+    # A partition value may be null, and Java's server writes it so.
+    partition = schemas["ContentFile"]["properties"]["partition"]
+    partition["items"] = {"anyOf": [partition["items"], {"type": "null"}]}
+
     # The table spec gives structs, lists and maps defaults too.
     for key in ("initial-default", "write-default"):
         properties = schemas["StructField"]["properties"]
