@@ -1,5 +1,6 @@
 #pragma once
 
+#include "growler/avro/binary.h"
 #include "growler/manifest/manifest.h"
 #include "paths.h"
 
@@ -36,6 +37,13 @@ typedef struct {
 
 void entry_pack(buffer *out, const stored_entry *stored);
 slice manifest_path_at(const decoded_manifest *decoded, size_t index);
+
+/* Old writers gave -1 for a number that they did not know. */
+static inline void take_count(avro_decoder *in, const avro_type *type, int64_t *out)
+{
+    if (avro_take_long(in, type, out) && *out < 0)
+        *out = ABSENT;
+}
 
 /* Neither error names the file. The result does not point into `bytes`. */
 MUST_CHECK bool manifest_decode(const manifest_io *io, slice bytes, arena *memory,

@@ -44,13 +44,6 @@ static bool has_room(entry_decoder *state, size_t count)
     return !state->in->problem;
 }
 
-/* Old writers gave -1 for a number that they did not know. */
-static void take_optional_count(avro_decoder *in, const avro_type *type, int64_t *out)
-{
-    if (avro_take_long(in, type, out) && *out < 0)
-        *out = ABSENT;
-}
-
 static column_place *place_of(entry_decoder *state, int32_t id)
 {
     if (id >= 0 && id < DIRECT_COLUMN_IDS)
@@ -90,7 +83,7 @@ static void read_statistic(entry_decoder *state, const avro_type *type, statisti
         if (column && statistic_is_bound(which))
             avro_take_bytes(in, pair->fields[1].type, statistic_bound(column, which));
         else if (column)
-            take_optional_count(in, pair->fields[1].type, statistic_count(column, which));
+            take_count(in, pair->fields[1].type, statistic_count(column, which));
     }
 }
 
@@ -179,16 +172,17 @@ typedef struct {
 static void read_file_field(entry_decoder *state, const avro_field *member, file_kind *kind)
 {
     avro_decoder *in = state->in;
-    data_file *file = &state->stored.entry.file;
+    stored_entry *stored = &state->stored;
+    data_file *file = &stored->entry.file;
     const avro_type *type = member->type;
     /* clang-format off */
     switch (member->id) {
     case ID_CONTENT: avro_take_int(in, type, &kind->content); break;
-    case ID_FILE_PATH: avro_take_bytes(in, type, &state->stored.path); break;
+    case ID_FILE_PATH: avro_take_bytes(in, type, &stored->path); break;
     case ID_FILE_FORMAT: avro_take_bytes(in, type, &kind->format); break;
     case ID_PARTITION: read_partition(state, type); break;
-    case ID_RECORD_COUNT: take_optional_count(in, type, &file->record_count); break;
-    case ID_FILE_SIZE: take_optional_count(in, type, &file->size_in_bytes); break;
+    case ID_RECORD_COUNT: take_count(in, type, &file->record_count); break;
+    case ID_FILE_SIZE: take_count(in, type, &file->size_in_bytes); break;
     case ID_COLUMN_SIZES: read_statistic(state, type, STATISTIC_SIZE); break;
     case ID_VALUE_COUNTS: read_statistic(state, type, STATISTIC_VALUES); break;
     case ID_NULL_COUNTS: read_statistic(state, type, STATISTIC_NULLS); break;
@@ -199,10 +193,10 @@ static void read_file_field(entry_decoder *state, const avro_field *member, file
     case ID_SPLIT_OFFSETS: read_split_offsets(state, type); break;
     case ID_EQUALITY_IDS: read_equality_ids(state, type); break;
     case ID_SORT_ORDER_ID: avro_take_int(in, type, &file->sort_order_id); break;
-    case ID_FIRST_ROW_ID: take_optional_count(in, type, &file->first_row_id); break;
-    case ID_REFERENCED_DATA_FILE: avro_take_bytes(in, type, &state->stored.referenced_data_file); break;
-    case ID_CONTENT_OFFSET: take_optional_count(in, type, &file->content_offset); break;
-    case ID_CONTENT_SIZE: take_optional_count(in, type, &file->content_size); break;
+    case ID_FIRST_ROW_ID: take_count(in, type, &file->first_row_id); break;
+    case ID_REFERENCED_DATA_FILE: avro_take_bytes(in, type, &stored->referenced_data_file); break;
+    case ID_CONTENT_OFFSET: take_count(in, type, &file->content_offset); break;
+    case ID_CONTENT_SIZE: take_count(in, type, &file->content_size); break;
     default: avro_skip(in, type);
     }
     /* clang-format on */
@@ -274,10 +268,10 @@ static void read_entry(entry_decoder *state, const avro_type *type)
         } else if (member->id == ID_SNAPSHOT_ID) {
             avro_take_long(in, member->type, &entry->snapshot_id);
         } else if (member->id == ID_SEQUENCE_NUMBER) {
-            take_optional_count(in, member->type, &entry->sequence_number);
+            take_count(in, member->type, &entry->sequence_number);
             state->has_sequence_numbers = true;
         } else if (member->id == ID_FILE_SEQUENCE_NUMBER) {
-            take_optional_count(in, member->type, &entry->file_sequence_number);
+            take_count(in, member->type, &entry->file_sequence_number);
         } else if (member->id == ID_DATA_FILE) {
             const avro_type *file = avro_take_record(in, member->type);
             for (size_t j = 0; file && j < file->field_count; j++)

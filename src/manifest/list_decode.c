@@ -19,12 +19,6 @@ static void take_copy(row_decoder *state, const avro_type *type, slice *out)
         *out = slice_copy(state->memory, *out);
 }
 
-static void take_count(avro_decoder *in, const avro_type *type, int64_t *out)
-{
-    if (avro_take_long(in, type, out) && *out < 0)
-        *out = ABSENT;
-}
-
 /* What a summary does not say must not let a reader skip the manifest. */
 static partition_summary read_summary(row_decoder *state, const avro_type *type)
 {

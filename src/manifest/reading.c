@@ -1,6 +1,7 @@
 #include "fetch.h"
 #include "growler/base/thread.h"
 #include "layout.h"
+#include "statistics.h"
 
 /* A walk holds this many manifests at a time, or fewer if their files are large. */
 enum {
@@ -116,7 +117,7 @@ bool manifest_rows_meet(file_source source, manifest_list rows, const path_set *
     for (size_t next = 0; next < rows.count && paths->paths.count > 0;) {
         SCOPED_ARENA(holder);
         ARRAY_OF(manifest_file) window = {0};
-        size_t places[INDEX_WINDOW_FILES];
+        size_t places[INDEX_WINDOW_FILES] = {0};
         for (; next < rows.count && window.count < INDEX_WINDOW_FILES; next++) {
             if (rows.items[next].holds_deletes || !manifest_may_have_live_files(&rows.items[next]))
                 continue;
@@ -162,6 +163,27 @@ static bool describe_listed_manifests(file_source source, const json_t *paths, a
            manifest_rows_complete(source, rows, count, err);
 }
 
+/*
+ * A list that is cut between two blocks is still valid Avro, and a snapshot built on it would make
+ * the loss permanent. Some writers get a total wrong, so the rows must fall short too.
+ */
+static bool is_cut_short(manifest_list list, const json_t *summary)
+{
+    int64_t created = property_integer(summary, "manifests-created", 0);
+    int64_t kept = property_integer(summary, "manifests-kept", 0);
+    TRY(list.count == 0 ||
+        (created >= 0 && kept >= 0 && (int64_t)list.count < count_add(created, kept)));
+
+    int64_t data_files = 0, delete_files = 0;
+    for (const manifest_file *row = list.items; row < list.items + list.count; row++) {
+        TRY(row->added_files != ABSENT && row->existing_files != ABSENT);
+        *(row->holds_deletes ? &delete_files : &data_files) +=
+            row->added_files + row->existing_files;
+    }
+    return data_files < property_integer(summary, "total-data-files", 0) ||
+           delete_files < property_integer(summary, "total-delete-files", 0);
+}
+
 bool manifest_list_load_from(file_source source, const snapshot *target, arena *memory,
                              manifest_list *out, error *err)
 {
@@ -179,7 +201,12 @@ bool manifest_list_load_from(file_source source, const snapshot *target, arena *
     const void *list;
     TRY(fetch_all(source, FETCH_LIST, (manifest_list){&file, 1}, memory, &list, err));
     *out = *(const manifest_list *)list;
-    return true;
+    if (!is_cut_short(*out, details.summary))
+        return true;
+    cache_forget(source.io->decoded, fetch_key(source.io, FETCH_LIST, file.path, ABSENT, scratch));
+    return fail(err, ERROR_CORRUPT,
+                "Cannot read manifest list %s: it has fewer files than its snapshot counts",
+                file.path);
 }
 
 bool manifest_list_load(const manifest_io *io, const snapshot *target, arena *memory,

@@ -102,7 +102,7 @@ static bool check_head(const manifest_io *io, table_layout *layout, staged_snaps
     manifest_list rows = {0};
     TRY(branch_find_parent(table_layout_table(layout), staged->request.branch, &head, err));
     TRY(!head || manifest_list_load(io, head, memory, &rows, err));
-    TRY(staged_check_new_paths(source, layout, staged, rows, err));
+    TRY(staged->request.paths_are_new || staged_check_new_paths(source, layout, staged, rows, err));
     for (size_t i = 0; i < rows.count; i++)
         map_put(&staged->checked, slice_of(rows.items[i].path), staged);
     return staged->request.removed_count == 0 || warm_removal(source, layout, staged, rows, err);

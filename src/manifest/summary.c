@@ -60,10 +60,13 @@ static void touch_partition(snapshot_changes *changes, const partition_spec *spe
     buffer *out = &changes->key;
     buffer_truncate(out, 0);
     avro_write_long(out, spec->id);
-    for (size_t i = 0; i < file->partition_count; i++)
-        if (avro_write_presence(out, !file->partition[i].is_null))
-            avro_write_bytes(
-                out, value_to_bytes(spec->fields.items[i].type, &file->partition[i], memory));
+    for (size_t i = 0; i < file->partition_count; i++) {
+        const data_type *type = spec->fields.items[i].type;
+        const value *item = &file->partition[i];
+        if (avro_write_presence(out, !item->is_null))
+            avro_write_bytes(out, value_is_nan(type, item) ? SLICE("")
+                                                           : value_to_bytes(type, item, memory));
+    }
 
     slice key = buffer_slice(out);
     if (!map_get(&changes->partitions, key) &&

@@ -111,6 +111,21 @@ static void widen(value_range *range, const data_type *type, const value *item)
     }
 }
 
+/*
+ * Java orders UUIDs as two signed longs and other readers as unsigned bytes, so no range of them
+ * suits all. Bounds that are left out would mean "only nulls", so the row gets no summaries at all.
+ */
+static bool has_uuid_range(const manifest_writer *writer)
+{
+    for (size_t i = 0; i < writer->spec->fields.count; i++) {
+        const value_range *range = &writer->ranges[i];
+        if (writer->spec->fields.items[i].type->kind == TYPE_UUID && range->has_bounds &&
+            !slice_equal(range->lower.bytes, range->upper.bytes))
+            return true;
+    }
+    return false;
+}
+
 static const partition_summary *summarize(const manifest_writer *writer)
 {
     arena *memory = writer->sink->memory;
@@ -163,9 +178,11 @@ bool manifest_writer_close(manifest_writer *writer, error *err)
                          .sequence_number = ABSENT,
                          .min_sequence_number = writer->min_sequence_number,
                          .added_snapshot_id = sink->names->snapshot_id,
-                         .partitions = summarize(writer),
-                         .partition_count = writer->spec->fields.count,
                          .first_row_id = ABSENT};
+    if (!has_uuid_range(writer)) {
+        row.partitions = summarize(writer);
+        row.partition_count = writer->spec->fields.count;
+    }
     manifest_row_count(&row, decoded);
     ARRAY_PUSH(sink->memory, *writer->rows, row);
     end_file(writer);

@@ -150,6 +150,30 @@ def test_a_summary_keeps_nan_apart_and_orders_the_zeros(client, namespace, stora
 
 
 @sqlite_only
+def test_a_range_of_uuids_gets_no_summary_since_readers_order_them_differently(
+    client, namespace, catalog, storage
+):
+    schema = bodies.schema(bodies.field(1, "u", "uuid"))
+    spec = bodies.spec(bodies.partition_field(1, "identity", "u"))
+    table = client.create_table("ns", "t", schema=schema, partition_spec=spec)
+    low, high = (str(uuid.UUID(int=digit << 124)) for digit in (1, 15))
+    files = [described("low", partition=[low]), described("high", partition=[high])]
+    (row,) = rows_of(storage, write_snapshot(table, add=files))
+    assert row["partitions"] is None
+    tasks = load(catalog, table).scan("u is not null").plan_files()
+    assert [str(task.file.partition[0]) for task in tasks] == [low, high]
+
+
+@sqlite_only
+def test_a_list_that_is_cut_after_its_header_stops_the_write(table, catalog, storage):
+    load(catalog, table).append(pa.table({"id": [1], "data": ["x"]}))
+    path = head_of(table)["manifest-list"]
+    content = storage.read(path)
+    storage.write(path, content[: content.index(content[-16:]) + 16])
+    refused(try_snapshot(table, add=[described("b")]), 500, None, path)
+
+
+@sqlite_only
 def test_each_spec_gets_a_manifest_and_promoted_values_survive_a_merge(
     catalog, client, namespace, storage
 ):

@@ -30,6 +30,7 @@ typedef struct {
     const char *const *removed; /* paths of data files */
     size_t removed_count;
     const json_t *summary; /* NULL, or strings of the client's own */
+    bool paths_are_new;    /* the server made up the added paths, so `table` cannot have them */
 } snapshot_request;
 
 /*

@@ -8,7 +8,7 @@
 static slice read_file(const test_lake *lake, const char *path)
 {
     location place;
-    slice bytes;
+    slice bytes = {0};
     ASSERT_OK(location_parse(path, memory, &place, err));
     ASSERT_OK(storage_get(lake->io.files, &place, 1 << 20, memory, &bytes, err));
     return bytes;
@@ -24,7 +24,8 @@ static test_lake *described_lake(void)
 {
     test_lake *lake = lake_new(3, "");
     snapshot_request *request = lake_request(lake, "a b c", "");
-    for (size_t i = 0; i < request->added_count; i++)
+    static const char *const kinds[] = {"'m'", "null", "''"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
         ASSERT_OK(data_file_from_json(
             table_layout_new(&lake->table, memory),
             unit_json("{'file-path': '/d/%zu', 'file-format': 'orc', 'record-count': 5,"
@@ -32,7 +33,7 @@ static test_lake *described_lake(void)
                       " 'split-offsets': [4, 7], 'key-metadata': '00',"
                       " 'value-counts': {'keys': [1, 3], 'values': [5, 5]},"
                       " 'lower-bounds': {'keys': [2, 4], 'values': ['low', 1]}}",
-                      i, (const char *[]){"'m'", "null", "''"}[i]),
+                      i, kinds[i]),
             memory, (data_file *)&request->added[i], err));
     ASSERT_OK(lake_commit(lake, request));
     return lake;
@@ -62,6 +63,23 @@ TEST(a_missing_or_cut_manifest_is_named)
     ASSERT_FAILS(open_row(lake, row, &opened), ERROR_CORRUPT, "cut short");
     ck_assert_int_eq(remove(row->path), 0);
     ASSERT_FAILS(open_row(lake, row, &opened), ERROR_CORRUPT, row->path);
+}
+
+TEST(a_list_that_lost_rows_is_not_built_on_until_it_is_mended)
+{
+    test_lake *lake = lake_new(2, "");
+    snapshot_details first, second;
+    lake_change(lake, "a", "");
+    ASSERT_OK(snapshot_load_details(lake_head(lake), memory, &first, err));
+    lake_change(lake, "b", "");
+    ASSERT_OK(snapshot_load_details(lake_head(lake), memory, &second, err));
+    const char *aside = text_format(memory, "%s/aside", lake->folder);
+    ck_assert_int_eq(rename(second.manifest_list, aside), 0);
+    ck_assert_int_eq(rename(first.manifest_list, second.manifest_list), 0);
+    lake_forget(lake);
+    ASSERT_FAILS(lake_commit(lake, lake_request(lake, "c", "")), ERROR_CORRUPT, "fewer files");
+    ck_assert_int_eq(rename(aside, second.manifest_list), 0);
+    lake_change(lake, "c", "");
 }
 
 TEST(a_row_that_does_not_fit_its_manifest_is_refused)

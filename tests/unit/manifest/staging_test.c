@@ -131,6 +131,18 @@ TEST(appends_stay_warm_when_the_table_is_larger_than_the_cache)
     ck_assert_str_eq(lake_summary(lake, "total-data-files"), "12002");
 }
 
+TEST(paths_that_the_server_made_up_need_no_manifest_read)
+{
+    test_lake *lake = lake_new(2, "");
+    lake_change(lake, "a", "");
+    ck_assert_int_eq(remove(lake_manifests(lake).items[0].path), 0);
+    lake_forget(lake);
+    snapshot_request *request = lake_request(lake, "b", "");
+    ASSERT_FAILS(lake_commit(lake, request), ERROR_CORRUPT, "missing");
+    request->paths_are_new = true;
+    ASSERT_OK(lake_commit(lake, request));
+}
+
 TEST(an_upgrade_after_staging_rewrites_the_manifest_and_numbers_old_rows)
 {
     test_lake *lake = lake_new(1, "");
