@@ -12,6 +12,12 @@ enum {
     ROUTE_JSON = 1 << 0,   /* the body is a JSON object */
     ROUTE_UPLOAD = 1 << 1, /* the body is a file */
     ROUTE_CHANGE = 1 << 2, /* it honours Idempotency-Key */
+
+    /* The query parameters that one of our own routes takes. */
+    TAKES_PAGE = 1 << 3,
+    TAKES_SNAPSHOT = 1 << 4,
+    TAKES_FILTER = 1 << 5,
+    TAKES_BRANCH = 1 << 6,
 };
 
 typedef struct {
@@ -27,6 +33,7 @@ extern const api_route api_routes[];
 extern const size_t api_route_count;
 
 #define SPEC_ROOT "/v1/{prefix}"
+#define OWN_ROOT "/api/v1/warehouses/{warehouse}"
 
 struct api_call {
     const api_options *options;

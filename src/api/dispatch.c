@@ -12,6 +12,34 @@ static bool parse_body(api_call *call, error *err)
            fail_within(err, ERROR_INVALID, "The request's body");
 }
 
+/* A parameter that is passed over would quietly mean the main branch, or no condition. */
+static bool check_query(const api_call *call, error *err)
+{
+    static const struct {
+        const char *name;
+        unsigned flag;
+    } parameters[] = {
+        {"branch", TAKES_BRANCH},  {"snapshot-id", TAKES_SNAPSHOT}, {"ref", TAKES_SNAPSHOT},
+        {"as-of", TAKES_SNAPSHOT}, {"filter", TAKES_FILTER},        {"pageToken", TAKES_PAGE},
+        {"pageSize", TAKES_PAGE},
+    };
+    const char *name;
+    for (size_t index = 0; (name = http_query_name(call->request, index)); index++) {
+        buffer taken = buffer_new(call->memory);
+        bool is_known = false;
+        for (size_t i = 0; i < COUNT_OF(parameters); i++) {
+            if (call->route->flags & parameters[i].flag) {
+                is_known |= text_equal(name, parameters[i].name);
+                buffer_printf(&taken, "%s%s", taken.size ? ", " : "", parameters[i].name);
+            }
+        }
+        if (!is_known)
+            return fail(err, ERROR_INVALID, "Unknown query parameter \"%s\"; this route takes %s",
+                        name, taken.size ? taken.data : "none");
+    }
+    return true;
+}
+
 static bool serve(api_call *call, error *err)
 {
     const http_request *request = call->request;
@@ -23,6 +51,7 @@ static bool serve(api_call *call, error *err)
 
     call->name.namespace_path = http_path_parameter(request, "namespace");
     call->name.name = http_path_parameter(request, object_kind_names[route->kind]);
+    TRY(!text_starts_with(route->pattern, OWN_ROOT) || check_query(call, err));
     TRY(!(route->flags & ROUTE_JSON) || parse_body(call, err));
     return route->flags & ROUTE_CHANGE ? run_change(call, err) : route->handle(call, err);
 }

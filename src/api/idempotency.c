@@ -7,7 +7,7 @@
 #include <ctype.h>
 
 #include "call.h"
-#include "growler/base/encoding.h"
+
 #include "growler/base/hash.h"
 #include "growler/catalog/objects.h"
 
@@ -17,9 +17,7 @@ static bool hash_body(api_call *call, bool is_keyed, error *err)
     sha256_digest digest = hash_sha256(request->body);
     if ((call->route->flags & ROUTE_UPLOAD) && is_keyed)
         TRY(hash_sha256_file(request->upload, request->upload_size, &digest, err));
-    buffer text = buffer_new(call->memory);
-    hex_encode(&text, (slice){digest.bytes, sizeof digest.bytes});
-    call->catalog.body_hash = text.data;
+    call->catalog.body_hash = digest_to_hex(call->memory, digest);
     return true;
 }
 

@@ -3,11 +3,12 @@
 #define NAMESPACE SPEC_ROOT "/namespaces/{namespace}"
 #define TABLE NAMESPACE "/tables/{table}"
 #define VIEW NAMESPACE "/views/{view}"
-#define OWN_NAMESPACE "/api/v1/warehouses/{warehouse}/namespaces/{namespace}"
+#define OWN_NAMESPACE OWN_ROOT "/namespaces/{namespace}"
 #define OWN_TABLE OWN_NAMESPACE "/tables/{table}"
 
 enum {
-    JSON_CHANGE = ROUTE_JSON | ROUTE_CHANGE
+    JSON_CHANGE = ROUTE_JSON | ROUTE_CHANGE,
+    CONTENTS = TAKES_PAGE | TAKES_SNAPSHOT | TAKES_FILTER
 };
 
 const api_route api_routes[] = {
@@ -55,14 +56,15 @@ const api_route api_routes[] = {
      OBJECT_FUNCTION},
 
     {"POST", OWN_TABLE "/snapshots", "createSnapshot", create_snapshot, JSON_CHANGE, OBJECT_TABLE},
-    {"POST", OWN_TABLE "/files", "uploadFile", upload_file, ROUTE_UPLOAD | ROUTE_CHANGE,
-     OBJECT_TABLE},
+    {"POST", OWN_TABLE "/files", "uploadFile", upload_file,
+     ROUTE_UPLOAD | ROUTE_CHANGE | TAKES_BRANCH, OBJECT_TABLE},
     {"POST", OWN_TABLE "/rollback", "rollbackTable", roll_back_table, JSON_CHANGE, OBJECT_TABLE},
-    {"GET", OWN_TABLE "/snapshots", "listSnapshots", list_snapshots, 0, OBJECT_TABLE},
+    {"GET", OWN_TABLE "/snapshots", "listSnapshots", list_snapshots, TAKES_PAGE | TAKES_SNAPSHOT,
+     OBJECT_TABLE},
     {"GET", OWN_TABLE "/snapshots/{snapshot-id}", "loadSnapshot", load_snapshot, 0, OBJECT_TABLE},
-    {"GET", OWN_TABLE "/schemas", "listSchemas", list_schemas, 0, OBJECT_TABLE},
-    {"GET", OWN_TABLE "/files", "listFiles", list_files, 0, OBJECT_TABLE},
-    {"GET", OWN_TABLE "/partitions", "listPartitions", list_partitions, 0, OBJECT_TABLE},
+    {"GET", OWN_TABLE "/schemas", "listSchemas", list_schemas, TAKES_PAGE, OBJECT_TABLE},
+    {"GET", OWN_TABLE "/files", "listFiles", list_files, CONTENTS, OBJECT_TABLE},
+    {"GET", OWN_TABLE "/partitions", "listPartitions", list_partitions, CONTENTS, OBJECT_TABLE},
 
     {"GET", "/healthz", "getHealth", get_health, 0, 0},
     {"GET", "/readyz", "getReadiness", get_readiness, 0, 0},

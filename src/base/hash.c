@@ -54,12 +54,16 @@ sha256_digest hash_hmac_sha256(slice key, slice bytes)
     return digest;
 }
 
-const char *hash_sha256_hex(arena *memory, slice bytes)
+const char *digest_to_hex(arena *memory, sha256_digest digest)
 {
-    sha256_digest digest = hash_sha256(bytes);
     buffer text = buffer_new(memory);
     hex_encode(&text, (slice){digest.bytes, sizeof digest.bytes});
     return text.data;
+}
+
+const char *hash_sha256_hex(arena *memory, slice bytes)
+{
+    return digest_to_hex(memory, hash_sha256(bytes));
 }
 
 bool secret_equal(slice left, slice right)

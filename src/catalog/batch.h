@@ -40,7 +40,7 @@ typedef struct {
     const char *registered_file;
     location_list claims;
     const document *next;
-    log_entries expired_files;
+    location_list doomed; /* metadata files to delete after the swap */
 } commit_target;
 
 typedef struct {

@@ -141,26 +141,38 @@ static bool attempt_until(commit_batch *batch, int64_t deadline, error *err)
 }
 
 /* A verdict may rest on an earlier request of the batch, so none stands if the batch fails. */
+static void serve_batch(commit_batch batch)
+{
+    int64_t deadline = 0;
+    for (size_t i = 0; i < batch.request_count; i++)
+        deadline = batch.requests[i]->deadline > deadline ? batch.requests[i]->deadline : deadline;
+    error err;
+    if (attempt_until(&batch, deadline, &err))
+        return;
+
+    /* A file that is too large or cannot be written may be the fault of one request alone. */
+    bool tries_singly =
+        batch.request_count > 1 && (err.kind == ERROR_TOO_LARGE || err.kind == ERROR_STORAGE);
+    for (size_t i = 0; i < batch.request_count; i++) {
+        commit_batch single = batch;
+        single.requests += i;
+        single.request_count = 1;
+        batch.requests[i]->succeeded = false;
+        *batch.requests[i]->err = err;
+        if (tries_singly)
+            serve_batch(single);
+    }
+}
+
 static void lead(commit_request *request, const object_key *keys, size_t key_count, ticket *first)
 {
     void *taken[MOST_IN_ONE_BATCH];
     commit_request *requests[MOST_IN_ONE_BATCH];
     size_t count = queue_take(request->call->owner->queues, first, taken, MOST_IN_ONE_BATCH);
-    int64_t deadline = request->deadline;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         requests[i] = taken[i];
-        deadline = requests[i]->deadline > deadline ? requests[i]->deadline : deadline;
-    }
-
-    commit_batch batch = {request->call,       requests, count, keys, key_count,
-                          request->arrived_us, false};
-    error err;
-    if (attempt_until(&batch, deadline, &err))
-        return;
-    for (size_t i = 0; i < count; i++) {
-        requests[i]->succeeded = false;
-        *requests[i]->err = err;
-    }
+    serve_batch((commit_batch){request->call, requests, count, keys, key_count, request->arrived_us,
+                               false});
 }
 
 static slice queue_name(const object_key *key, arena *memory)

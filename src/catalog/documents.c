@@ -12,7 +12,7 @@
 /* Below a few packets, compressing costs more time than it saves. */
 enum {
     SMALLEST_COMPRESSED = 4096,
-    JSON_TREE_FACTOR = 6,
+
     CACHE_KEY_SIZE = 64
 };
 

@@ -7,7 +7,7 @@
 #include "growler/base/thread.h"
 #include "growler/store/claims.h"
 #include "growler/store/plans.h"
-#include "locations.h"
+
 #include "state.h"
 
 enum {
@@ -23,6 +23,7 @@ typedef struct deletion {
     const warehouse *house;
     int64_t object_id;
     const char *path;
+    int64_t latest_start;
 } deletion;
 
 struct janitor {
@@ -39,12 +40,7 @@ struct janitor {
 static bool delete_metadata(janitor *self, const deletion *job, error *err)
 {
     location file;
-    error ignored;
-    bool named_as_metadata = text_ends_with(job->path, ".metadata.json") ||
-                             text_ends_with(job->path, ".metadata.json.gz");
-    if (!named_as_metadata || !location_parse(job->path, job->memory, &file, &ignored) ||
-        !warehouse_holds(job->house, &file))
-        return true;
+    TRY(location_parse(job->path, job->memory, &file, err));
 
     STORE_SESSION(session, self->owner->options.database, job->memory);
     claim_owner owner;
@@ -54,9 +50,9 @@ static bool delete_metadata(janitor *self, const deletion *job, error *err)
     if (owner.object_id != job->object_id)
         return true;
     TRY(store_find_object_by_id(&session, job->object_id, &row, err));
-    if (!row.namespace_id ||
-        !location_parse(row.metadata_location, job->memory, &current, &ignored) ||
-        location_equal(&current, &file))
+    TRY(location_parse(row.metadata_location, job->memory, &current, err));
+    if (!row.namespace_id || location_equal(&current, &file) ||
+        clock_steady_ms() > job->latest_start)
         return true;
     return storage_delete(job->house->files, &file, err);
 }
@@ -82,8 +78,9 @@ static void expire_rows(janitor *self)
     SCOPED_ARENA(scratch);
     STORE_SESSION(session, self->owner->options.database, scratch);
     error err;
-    if (!store_expire_outcomes(&session, &err) || !store_expire_plans(&session, &err))
-        log_write(LOG_WARN, "Cannot expire idempotency keys and plans: %s", err.message);
+    if (!store_expire_outcomes(&session, &err) || !store_expire_plans(&session, &err) ||
+        !store_expire_doomed(&session, &err))
+        log_write(LOG_WARN, "Cannot delete expired rows: %s", err.message);
 }
 
 static void *run(void *argument)
@@ -147,8 +144,11 @@ void janitor_delete_metadata(janitor *self, const warehouse *house, int64_t obje
         return;
     arena *memory = arena_new();
     deletion *job = ARENA_NEW(memory, deletion);
-    *job = (deletion){
-        .memory = memory, .house = house, .object_id = object_id, .path = text_copy(memory, path)};
+    *job = (deletion){.memory = memory,
+                      .house = house,
+                      .object_id = object_id,
+                      .path = text_copy(memory, path),
+                      .latest_start = clock_steady_ms() + DOOM_MS / 2};
     STAILQ_INSERT_TAIL(&self->waiting, job, link);
     self->waiting_count++;
     pthread_cond_signal(&self->wake);

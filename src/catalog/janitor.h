@@ -8,7 +8,14 @@ typedef struct janitor janitor;
 /* It stops when the arena ends. */
 MUST_CHECK bool janitor_start(catalog *owner, arena *memory, janitor **out, error *err);
 
-/* Deletes a metadata file that has left the object's log, if it lies in the object's own folders.
+/*
+ * The swap that takes a file out of the log marks it as doomed for this long, so that nobody can
+ * register it. A deletion that has not begun within half of that time is given up.
  */
+enum {
+    DOOM_MS = 2 * 60 * 60 * 1000
+};
+
+/* Deletes a doomed metadata file, if it lies in the object's own folders. */
 void janitor_delete_metadata(janitor *self, const warehouse *house, int64_t object_id,
                              const char *path);

@@ -31,6 +31,18 @@ static bool need_draft(commit_attempt *attempt, commit_target *target, error *er
     return true;
 }
 
+/* A swap that dooms the file after this look also makes the registration lose its own. */
+static bool check_not_doomed(const commit_attempt *attempt, const char *path, error *err)
+{
+    location file;
+    bool doomed;
+    TRY(location_parse(path, attempt->memory, &file, err) &&
+        store_is_doomed(attempt->session, file.key, &doomed, err));
+    return !doomed ||
+           fail(err, ERROR_NOT_FOUND,
+                "The metadata file %s has left its table's log, and is being deleted", path);
+}
+
 static bool may_create(const commit_attempt *attempt, const commit_target *target,
                        const change *wanted, error *err)
 {
@@ -38,6 +50,7 @@ static bool may_create(const commit_attempt *attempt, const commit_target *targe
         return fail(err, ERROR_CONFLICT, "Requirement failed: table already exists");
     TRY((target_exists(target) && wanted->overwrite) ||
         check_name_is_free(target->key, &target->row, attempt->memory, err));
+    TRY(!wanted->registered_file || check_not_doomed(attempt, wanted->registered_file, err));
     if (wanted->unfit)
         *err = *wanted->unfit;
     return !wanted->unfit;
@@ -177,6 +190,19 @@ static bool has_applied_twin(const commit_batch *batch, size_t position, bool by
     return false;
 }
 
+/* A 404 would have the client delete files that are live under the table's new name. */
+static bool check_not_landed_before_rename(commit_attempt *attempt, const change *wanted,
+                                           const char *body_hash, error *err)
+{
+    bool landed;
+    TRY(store_has_renamed_commit(attempt->session, &wanted->key, wanted->commit->added_snapshot_id,
+                                 body_hash, &landed, err));
+    return !landed || fail(err, ERROR_OUTCOME_UNKNOWN,
+                           "This commit took effect when it was first sent, and the table %s has "
+                           "since been renamed",
+                           name_display(&wanted->key.name, attempt->memory));
+}
+
 /* A request is a resend if a snapshot that it adds is in the table, put there by the same body. */
 static bool detect_resend(commit_attempt *attempt, size_t position, bool *is_resend, error *err)
 {
@@ -185,8 +211,13 @@ static bool detect_resend(commit_attempt *attempt, size_t position, bool *is_res
     for (size_t i = 0; i < request->count && !*is_resend; i++) {
         const table_commit *commit = request->changes[i].commit;
         commit_target *target = &attempt->targets[request->target_of[i]];
-        if (!commit || commit->added_snapshot_id == NO_SNAPSHOT || !target_exists(target))
+        if (!commit || commit->added_snapshot_id == NO_SNAPSHOT)
             continue;
+        if (!target_exists(target)) {
+            TRY(check_not_landed_before_rename(attempt, &request->changes[i],
+                                               request->call->body_hash, err));
+            continue;
+        }
         TRY(need_draft(attempt, target, err));
         if (!table_find_snapshot(&target->draft.table, commit->added_snapshot_id))
             continue;

@@ -1,6 +1,7 @@
 #include "locations.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 #include "growler/store/claims.h"
 #include "state.h"
@@ -79,6 +80,13 @@ bool check_readable(store_session *session, const warehouse *house, const locati
 
 static bool check_length(const location *folder, error *err)
 {
+    for (const char *at = folder->path; folder->kind == LOCATION_FILE && *at;
+         at += strspn(at, "/")) {
+        if (strcspn(at, "/") > NAME_MAX)
+            return fail(err, ERROR_INVALID,
+                        "A folder's name in the location is past the limit of %d bytes", NAME_MAX);
+        at += strcspn(at, "/");
+    }
     size_t size = strlen(folder->path);
     return size <= FOLDER_PATH_MAX_SIZE ||
            fail(err, ERROR_INVALID, "A location's path of %zu bytes is past the limit of %d", size,

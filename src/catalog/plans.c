@@ -1,7 +1,7 @@
 #include "growler/catalog/plans.h"
 
 #include "growler/base/clock.h"
-#include "growler/base/encoding.h"
+
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
 #include "growler/catalog/snapshots.h"
@@ -24,8 +24,8 @@ static const char *task_token(const plan_row *row, const scan_position *position
     buffer token = buffer_new(memory);
     buffer_printf(&token, "%s.%" PRId64 ".%" PRId64 ".%" PRId64 ".%" PRId64 ".", row->id,
                   position->snapshot, position->manifest, position->entry, position->rows_before);
-    sha256_digest signature = hash_hmac_sha256(slice_of(row->secret), buffer_slice(&token));
-    hex_encode(&token, (slice){signature.bytes, sizeof signature.bytes});
+    buffer_text(&token, digest_to_hex(
+                            memory, hash_hmac_sha256(slice_of(row->secret), buffer_slice(&token))));
     return token.data;
 }
 

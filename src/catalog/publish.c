@@ -39,15 +39,36 @@ static long next_file_number(const char *previous)
                : 0;
 }
 
+/* The log of a registered table is the client's word, and may name any file at all. */
+static void log_previous_file(const commit_attempt *attempt, commit_target *target)
+{
+    table_metadata *table = &target->draft.table;
+    log_entries expired;
+    table_log_previous_file(table, target->base->file, target->base->metadata.table.last_updated_ms,
+                            attempt->memory, &expired);
+    if (!property_boolean(table->properties, "write.metadata.delete-after-commit.enabled", false))
+        return;
+    ARRAY_EACH (entry, expired) {
+        json_cursor root;
+        const char *path;
+        location file;
+        error ignored;
+        if (json_parse(entry->json, attempt->memory, &root, &ignored) &&
+            cursor_text(&root, "metadata-file", &path, &ignored) &&
+            (text_ends_with(path, ".metadata.json") || text_ends_with(path, ".metadata.json.gz")) &&
+            location_parse(path, attempt->memory, &file, &ignored) &&
+            warehouse_holds(attempt->batch->call->house, &file))
+            ARRAY_PUSH(attempt->memory, target->doomed, file);
+    }
+}
+
 static bool seal_target(commit_attempt *attempt, commit_target *target, error *err)
 {
     catalog *owner = attempt->batch->call->owner;
     arena *memory = attempt->memory;
     object_metadata *draft = &target->draft;
     if (draft->kind == OBJECT_TABLE && !target->replaced)
-        table_log_previous_file(&draft->table, target->base->file,
-                                target->base->metadata.table.last_updated_ms, memory,
-                                &target->expired_files);
+        log_previous_file(attempt, target);
 
     const json_t *properties = metadata_properties(draft);
     bool gzip = strcasecmp(property_text(properties, "write.metadata.compression-codec", "none"),
@@ -177,6 +198,9 @@ static bool swap_pointers(commit_attempt *attempt, error *err)
         else
             TRY(insert_object(attempt, target, err));
         TRY(add_claims(attempt, target, err));
+        ARRAY_EACH (file, target->doomed)
+            ARRAY_PUSH(attempt->memory, changes.doomed,
+                       ((doomed_file){file->key, attempt->now_ms + DOOM_MS}));
     }
     size_t carried = 0;
     for (size_t i = 0; i < batch->request_count; i++) {
@@ -194,26 +218,14 @@ static bool swap_pointers(commit_attempt *attempt, error *err)
     return true;
 }
 
-static const char *logged_file(const log_entry *entry, arena *memory)
-{
-    json_cursor root;
-    error unreachable;
-    return json_parse(entry->json, memory, &root, &unreachable)
-               ? property_text(root.value, "metadata-file", "")
-               : "";
-}
-
 static void tidy_after_swap(const commit_attempt *attempt, const commit_target *target)
 {
     const catalog_call *call = attempt->batch->call;
     /* The version just replaced stays cached a while, for loads that have already read the row. */
     if (target->base && target->base->previous_commit_id)
         document_forget(call->owner, target->base->previous_commit_id);
-    if (property_boolean(metadata_properties(&target->draft),
-                         "write.metadata.delete-after-commit.enabled", false))
-        ARRAY_EACH (entry, target->expired_files)
-            janitor_delete_metadata(call->owner->cleaner, call->house, target->row.id,
-                                    logged_file(entry, attempt->memory));
+    ARRAY_EACH (file, target->doomed)
+        janitor_delete_metadata(call->owner->cleaner, call->house, target->row.id, file->text);
 }
 
 bool attempt_publish(commit_attempt *attempt, error *err)

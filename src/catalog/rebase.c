@@ -40,11 +40,15 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
     snapshot_ref ref;
     open_table opened;
     bool allowed;
-    error ignored;
+    error problem;
     TRY(table_commit_is_append(refused->commit, call->memory, &append, &branch, &ref));
-    TRY(catalog_open_table(call, &refused->key.name, &opened, &ignored));
-    TRY(allows_rebase(call, &refused->key.name, opened.table, &allowed, &ignored) && allowed);
-    TRY(keeps_retention(opened.table, branch, &ref));
+    if (!catalog_open_table(call, &refused->key.name, &opened, &problem) ||
+        !allows_rebase(call, &refused->key.name, opened.table, &allowed, &problem)) {
+        if (problem.kind == ERROR_UNAVAILABLE)
+            *err = problem;
+        return false;
+    }
+    TRY(allowed && keeps_retention(opened.table, branch, &ref));
 
     change wanted = {
         .type = CHANGE_SNAPSHOT,
@@ -55,7 +59,7 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
         .staged_on = &opened,
     };
     if (!table_find_snapshot(opened.table, append.id) &&
-        table_commit_check(refused->commit, opened.table, branch, &ignored) &&
+        table_commit_check(refused->commit, opened.table, branch, &problem) &&
         !snapshot_stage_rebase(&opened.io, opened.table, &append, branch, call->memory,
                                &wanted.staged, err) &&
         err->kind == ERROR_UNAVAILABLE)

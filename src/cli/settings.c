@@ -237,6 +237,9 @@ bool settings_parse(int count, char **arguments, arena *memory, serve_settings *
             out->help = true;
             return true;
         }
+        if (code == '?' && optopt)
+            return fail(err, ERROR_INVALID, "Unknown flag -%c; flags start with two dashes",
+                        optopt);
         if (code < FIRST_FLAG_CODE)
             return wrong_argument(code == ':' ? "A value must follow" : "Unknown flag",
                                   arguments[optind - 1], err);

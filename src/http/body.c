@@ -16,19 +16,35 @@ enum {
     LONGEST_WAIT_MS = 10000,
 };
 
-void body_budget_init(body_budget *budget, const http_options *options)
+void body_budgets_init(body_budget budgets[BODY_MODE_COUNT], const http_options *options)
 {
-    size_t usual = MIN(options->max_body, SIZE_MAX / BODIES_IN_BUDGET) * BODIES_IN_BUDGET;
-    *budget = (body_budget){.available = options->body_budget ? options->body_budget : usual};
-    pthread_mutex_init(&budget->mutex, NULL);
-    pthread_cond_init(&budget->freed, NULL);
+    const uint64_t largest[] = {
+        [HTTP_BODY_MEMORY] = options->max_body, [HTTP_BODY_FILE] = options->max_upload};
+    for (size_t mode = 0; mode < BODY_MODE_COUNT; mode++) {
+        budgets[mode] = (body_budget){.available = MIN(largest[mode], SIZE_MAX / BODIES_IN_BUDGET) *
+                                                   BODIES_IN_BUDGET};
+        pthread_mutex_init(&budgets[mode].mutex, NULL);
+        pthread_cond_init(&budgets[mode].freed, NULL);
+    }
+    if (options->body_budget)
+        budgets[HTTP_BODY_MEMORY].available = options->body_budget;
+}
+
+static bool is_spooled(const body_reader *reader)
+{
+    return reader->request->route->body_mode == HTTP_BODY_FILE;
+}
+
+static body_budget *budget_of(const body_reader *reader)
+{
+    return &reader->budgets[reader->request->route->body_mode];
 }
 
 static bool charge(body_reader *reader, size_t capacity, error *err)
 {
     if (capacity <= UNCHARGED_SIZE || reader->has_overdraft)
         return true;
-    body_budget *budget = reader->budget;
+    body_budget *budget = budget_of(reader);
     size_t extra = capacity - reader->charged;
     int64_t start = clock_steady_ms();
     int64_t deadline =
@@ -38,7 +54,8 @@ static bool charge(body_reader *reader, size_t capacity, error *err)
     while (extra > budget->available && budget->is_overdrawn)
         if (!condition_wait_until(&budget->freed, &budget->mutex, deadline))
             return fail(err, ERROR_UNAVAILABLE,
-                        "The server has no memory free for another large request body");
+                        "The server has no %s free for another large request body",
+                        is_spooled(reader) ? "spool space" : "memory");
     reader->waited_ms += clock_steady_ms() - start;
     if (extra > budget->available) {
         budget->is_overdrawn = reader->has_overdraft = true;
@@ -53,7 +70,7 @@ void body_end(body_reader *reader)
 {
     if (!reader->charged && !reader->has_overdraft)
         return;
-    body_budget *budget = reader->budget;
+    body_budget *budget = budget_of(reader);
     SCOPED_LOCK(&budget->mutex);
     budget->available += reader->charged;
     if (reader->has_overdraft)
@@ -61,11 +78,6 @@ void body_end(body_reader *reader)
     pthread_cond_broadcast(&budget->freed);
     reader->charged = 0;
     reader->has_overdraft = false;
-}
-
-static bool is_spooled(const body_reader *reader)
-{
-    return reader->request->route->body_mode == HTTP_BODY_FILE;
 }
 
 static uint64_t limit_of(const body_reader *reader)
@@ -153,7 +165,8 @@ bool body_append(body_reader *reader, slice piece, error *err)
 {
     if (piece.size > reader->most - reader->size)
         return fail_too_large(reader, err);
-    TRY(is_spooled(reader) ? append_to_spool(reader->request, piece, err)
+    TRY(is_spooled(reader) ? charge(reader, reader->size + piece.size, err) &&
+                                 append_to_spool(reader->request, piece, err)
                            : append_to_memory(reader, piece, err));
     reader->size += piece.size;
     return true;

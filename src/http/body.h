@@ -4,8 +4,9 @@
 #include "growler/http/http.h"
 
 /*
- * Bounds the memory that bodies take together. They are charged as they arrive, not by what they
- * declare. One at a time may overdraw, or half-read bodies could all wait for each other.
+ * Bounds the memory, or the spool space, that bodies take together. They are charged as they
+ * arrive, not by what they declare. One at a time may overdraw, or half-read bodies could all wait
+ * for each other.
  */
 typedef struct {
     pthread_mutex_t mutex;
@@ -14,12 +15,16 @@ typedef struct {
     bool is_overdrawn;
 } body_budget;
 
-void body_budget_init(body_budget *budget, const http_options *options);
+enum {
+    BODY_MODE_COUNT = HTTP_BODY_FILE + 1
+};
+
+void body_budgets_init(body_budget budgets[BODY_MODE_COUNT], const http_options *options);
 
 /* Takes a request's body into its memory or its spool file, as its route says. */
 typedef struct {
     const http_options *options;
-    body_budget *budget;
+    body_budget *budgets; /* by body mode */
     http_request *request;
     uint64_t most; /* the declared size, or else the limit */
     uint64_t size;

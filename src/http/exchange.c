@@ -58,7 +58,7 @@ void *exchange_begin(void *server, const char *target, struct MHD_Connection *co
     self->connection = connection;
     self->socket = socket;
     self->body = (body_reader){
-        .options = &owner->options, .budget = &owner->budget, .request = &self->request};
+        .options = &owner->options, .budgets = owner->budgets, .request = &self->request};
     return self;
 }
 

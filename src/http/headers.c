@@ -43,6 +43,13 @@ const char *http_query_parameter(const http_request *request, const char *name)
     return find_parameter(&request->exchange->query_parameters, name);
 }
 
+const char *http_query_name(const http_request *request, size_t index)
+{
+    const http_exchange *exchange = request->exchange;
+    return index < exchange->query_parameters.count ? exchange->query_parameters.items[index].name
+                                                    : NULL;
+}
+
 /* Whether what follows a coding, up to the next comma, gives it a weight of zero. */
 static bool is_declined(const char *parameters)
 {

@@ -89,7 +89,7 @@ bool http_start(const http_options *options, arena *memory, http_server **server
 {
     http_server *self = ARENA_NEW(memory, http_server);
     self->options = with_defaults(options, memory);
-    body_budget_init(&self->budget, &self->options);
+    body_budgets_init(self->budgets, &self->options);
     TRY(router_new(options->routes, options->route_count, memory, &self->routes, err));
     raise_descriptor_limit(self->options.max_connections);
 

@@ -48,8 +48,7 @@ static bool take_row_ids(table_metadata *table, const snapshot_details *details,
 {
     if (details->first_row_id < 0)
         return fail(err, ERROR_INVALID, "Cannot add a snapshot: first-row-id is null");
-    if (details->added_rows < 0)
-        return fail(err, ERROR_INVALID, "Cannot add a snapshot: added-rows is null");
+
     if (details->first_row_id < table->next_row_id)
         return fail(err, ERROR_CONFLICT,
                     "Validation failed, please retry: Cannot add a snapshot, first-row-id is "
@@ -84,6 +83,9 @@ bool table_builder_add_snapshot(table_builder *builder, const json_cursor *json,
     if (table->format_version > 1 && !details.manifest_list)
         return cursor_fail(json, "manifest-list", err,
                            "missing; only format v1 may list manifests instead");
+
+    if (details.first_row_id >= 0 && details.added_rows < 0)
+        return cursor_fail(json, "added-rows", err, "missing; it must go with first-row-id");
 
     const char *lacking = !table->schemas.count       ? "schema"
                           : !table->specs.count       ? "partition spec"

@@ -142,6 +142,13 @@ const field *schema_find_path(const schema *columns, const char *path)
     return map_get(&columns->by_path, slice_of(path));
 }
 
+/* The spec has no spelling for NaN and the infinities, and Java cannot load a table that has ours.
+ */
+static bool engines_can_read(const field *column, const json_t *default_value)
+{
+    return !(type_is_floating(&column->type) && json_is_string(default_value));
+}
+
 bool schema_check_version(const schema *columns, int format_version, error *err)
 {
     ARRAY_EACH (entry, columns->columns) {
@@ -152,6 +159,10 @@ bool schema_check_version(const schema *columns, int format_version, error *err)
                 err, ERROR_INVALID,
                 "Invalid schema for v%d: Invalid type for %s: %s is not supported until v%d",
                 format_version, column->path, column->type.name, needed);
+        if (!engines_can_read(column, column->initial_default) ||
+            !engines_can_read(column, column->write_default))
+            return fail(err, ERROR_INVALID, "Invalid default for %s: it must be a finite number",
+                        column->path);
         if (column->initial_default && format_version < 3)
             return fail(err, ERROR_INVALID,
                         "Invalid schema for v%d: Invalid initial default for %s: a non-null "

@@ -1,9 +1,7 @@
 #include "growler/base/json_writer.h"
 #include "growler/iceberg/table.h"
 
-/* Roughly how many bytes jansson uses for each byte of the text that it stands for. */
 enum {
-    JSON_TREE_FACTOR = 6,
     LIST_COUNT = 8
 };
 

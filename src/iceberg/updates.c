@@ -31,10 +31,10 @@ static bool upgrade_format_version(table_builder *builder, const json_cursor *up
 
 static bool add_schema(table_builder *builder, const json_cursor *update, error *err)
 {
+    SCOPED_ARENA(scratch);
     json_cursor at = cursor_member(update, "schema");
     schema columns;
-    return schema_parse(&at, builder->memory, &columns, err) &&
-           builder_add_schema(builder, &columns, err);
+    return schema_parse(&at, scratch, &columns, err) && builder_add_schema(builder, &columns, err);
 }
 
 /* Version 1 numbers the fields of every spec from the start; later ones never reuse an id. */

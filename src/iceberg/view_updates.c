@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "builder.h"
+#include "growler/base/json_writer.h"
 #include "table_parts.h"
 #include "view_version.h"
 
@@ -108,8 +109,10 @@ static bool add_schema(view_builder *builder, const json_cursor *update, error *
     json_cursor canonical;
     schema columns;
     bool added;
-    TRY(schema_parse(&at, builder->memory, &columns, err));
-    TRY(json_parse(schema_serialize(builder->memory, &columns), builder->memory, &canonical, err));
+    SCOPED_ARENA(scratch);
+    TRY(schema_parse(&at, scratch, &columns, err) &&
+        schema_check_version(&columns, MAX_FORMAT_VERSION, err));
+    TRY(json_parse(schema_serialize(scratch, &columns), builder->memory, &canonical, err));
     builder->last_added_schema_id =
         add_or_reuse(member(builder, "schemas"), canonical.value, "schema-id", content, 0, &added);
     return true;
@@ -283,7 +286,11 @@ static bool finish(view_builder *builder, const json_t *base, view_metadata *out
     size_t wanted = needed > (size_t)history ? needed : (size_t)history;
     if (json_array_size(member(builder, "versions")) > wanted)
         expire_versions(builder, wanted);
-    return view_parse(&(json_cursor){.value = builder->root}, builder->memory, out, err);
+    /* Through its text, so that what is stored is known to be readable. */
+    json_cursor stored;
+    return json_parse(json_serialize(builder->memory, builder->root), builder->memory, &stored,
+                      err) &&
+           view_parse(&stored, builder->memory, out, err);
 }
 
 static view_builder builder_over(json_t *root, int64_t now_ms, arena *memory)

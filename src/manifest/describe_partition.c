@@ -1,4 +1,6 @@
 #include "describe_parts.h"
+
+#define USE_DATA_FILE "add the file as a DataFile (without field ids it then needs a name mapping)"
 #include "growler/base/encoding.h"
 
 enum {
@@ -74,8 +76,7 @@ static MUST_CHECK bool from_bounds(const partition_question *question, const par
     return refuse_unproved(
         question,
         text_format(question->file->scratch,
-                    "%s, and those between may hash to other buckets; add the file as a DataFile",
-                    range),
+                    "%s, and those between may hash to other buckets; " USE_DATA_FILE, range),
         err);
 }
 
@@ -110,10 +111,8 @@ static MUST_CHECK bool from_absence(const partition_question *question, const ch
     const field *source = question->source;
     arena *scratch = question->file->scratch;
     if (path && strstr(path, text_format(scratch, "/%s=", source->name)))
-        return refuse_unproved(question,
-                               "the column is in the file's path but not in the file; add the "
-                               "file as a DataFile",
-                               err);
+        return refuse_unproved(
+            question, "the column is in the file's path but not in the file; " USE_DATA_FILE, err);
     for (const field *level = source; source->parent && level; level = level->parent)
         if (level->initial_default)
             return refuse_unproved(question, "the file lacks the column, which has a default", err);

@@ -71,6 +71,10 @@ static bool parse(const char *text, arena *memory, location *out, const char **r
     if (!utf8_is_valid(whole) || utf8_has_control(whole))
         return fail(err, ERROR_INVALID,
                     "Invalid location, it must be UTF-8 without control characters");
+    const char *authority = strstr(text, "://");
+    const char *at_sign = authority ? strchr(authority, '@') : NULL;
+    if (at_sign && strcspn(authority + 3, ":") < strcspn(authority + 3, "/"))
+        return fail(err, ERROR_INVALID, "Invalid location, it must not hold keys or a password");
     if (text_starts_with(text, "file://") && !text_starts_with(text, "file:///"))
         return refuse(text, "a local path starts with file:/// and names no host", err);
 

@@ -74,6 +74,18 @@ static void add_outcome(statement_list *list, const pointer_swap *guard,
         memory);
 }
 
+static void add_doomed(statement_list *list, const pointer_swap *guard, const doomed_file *file,
+                       arena *memory)
+{
+    static const sql_query query = {
+        .text = "INSERT INTO doomed_files (location_key, expires_at_ms) SELECT $3, $4" IF_SWAPPED
+                " ON CONFLICT (location_key) DO UPDATE SET expires_at_ms = excluded.expires_at_ms"};
+    add(list,
+        SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id), sql_text(file->key),
+                      sql_integer(file->expires_at_ms)),
+        memory);
+}
+
 static int by_id(const void *left, const void *right)
 {
     int64_t first = ((const pointer_swap *)left)->id;
@@ -99,6 +111,9 @@ bool store_write(store_session *session, store_changes *changes, error *err)
     ARRAY_EACH (outcome, changes->outcomes)
         add_outcome(&list, &guard, outcome, session->memory);
 
+    ARRAY_EACH (file, changes->doomed)
+        add_doomed(&list, &guard, file, session->memory);
+
     if (!session_write(session, list.items, list.count, err)) {
         if (err->kind == ERROR_ALREADY_EXISTS)
             return fail(err, ERROR_KEY_TAKEN, "The idempotency key already has an outcome");
@@ -116,11 +131,38 @@ bool store_has_snapshot_commit(store_session *session, int64_t object_id, int64_
     static const sql_query query = {
         .text =
             "SELECT 1 FROM commits WHERE object_id = $1 AND snapshot_id = $2 AND body_hash = $3"};
-    sql_statement statement = SQL_STATEMENT(&query, sql_integer(object_id),
-                                            sql_integer(snapshot_id), sql_text(body_hash));
-    TRY(session_read(session, &statement, err));
-    *found = statement.row_count > 0;
-    return true;
+    return session_read_exists(session,
+                               &SQL_STATEMENT(&query, sql_integer(object_id),
+                                              sql_integer(snapshot_id), sql_text(body_hash)),
+                               found, err);
+}
+
+bool store_has_renamed_commit(store_session *session, const object_key *key, int64_t snapshot_id,
+                              const char *body_hash, bool *found, error *err)
+{
+    static const sql_query query = {
+        .text = "SELECT 1 FROM commits c JOIN objects o ON o.id = c.object_id"
+                " WHERE c.snapshot_id = $1 AND c.body_hash = $2 AND c.warehouse_id = $3"
+                " AND c.namespace_path = $4 AND c.name = $5 AND o.namespace_id IS NOT NULL"};
+    return session_read_exists(session,
+                               &SQL_STATEMENT(&query, sql_integer(snapshot_id), sql_text(body_hash),
+                                              sql_integer(key->warehouse_id),
+                                              sql_text(key->name.namespace_path),
+                                              sql_text(key->name.name)),
+                               found, err);
+}
+
+bool store_is_doomed(store_session *session, const char *key, bool *doomed, error *err)
+{
+    static const sql_query query = {.text = "SELECT 1 FROM doomed_files WHERE location_key = $1"};
+    return session_read_exists(session, &SQL_STATEMENT(&query, sql_text(key)), doomed, err);
+}
+
+bool store_expire_doomed(store_session *session, error *err)
+{
+    static const sql_query oldest = {.text = "SELECT min(expires_at_ms) FROM doomed_files"};
+    static const sql_query expire = {.text = "DELETE FROM doomed_files WHERE expires_at_ms < $1"};
+    return session_expire(session, &oldest, &expire, err);
 }
 
 bool store_find_outcome(store_session *session, const char *key, keyed_outcome *out, error *err)

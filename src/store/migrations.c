@@ -65,7 +65,12 @@ static const char *const first_schema[] = {
     " body_hash TEXT,"
     " idempotency_key TEXT)",
     "CREATE INDEX commits_by_commit_id ON commits (commit_id)",
-    "CREATE INDEX commits_by_snapshot ON commits (object_id, snapshot_id)",
+    "CREATE INDEX commits_by_snapshot ON commits (snapshot_id, object_id)",
+
+    "CREATE TABLE doomed_files ("
+    " location_key {text} PRIMARY KEY,"
+    " expires_at_ms BIGINT NOT NULL)",
+    "CREATE INDEX doomed_files_by_expiry ON doomed_files (expires_at_ms)",
 
     "CREATE TABLE idempotency_keys ("
     " idempotency_key {text} PRIMARY KEY,"

@@ -116,6 +116,14 @@ bool session_write(store_session *session, sql_statement *statements, size_t cou
     return succeeded;
 }
 
+bool session_read_exists(store_session *session, sql_statement *statement, bool *has_row,
+                         error *err)
+{
+    TRY(session_read(session, statement, err));
+    *has_row = statement->row_count > 0;
+    return true;
+}
+
 bool session_write_harmless(store_session *session, sql_statement *statement, error *err)
 {
     return session_write(session, statement, 1, err) || had_no_effect(err);

@@ -47,6 +47,9 @@ MUST_CHECK bool session_read(store_session *session, sql_statement *statement, e
 MUST_CHECK bool session_write(store_session *session, sql_statement *statements, size_t count,
                               error *err);
 
+MUST_CHECK bool session_read_exists(store_session *session, sql_statement *statement, bool *has_row,
+                                    error *err);
+
 /* For a write that does no harm whether or not it took effect, so that its failure is never in
  * doubt. */
 MUST_CHECK bool session_write_harmless(store_session *session, sql_statement *statement,

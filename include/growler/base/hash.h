@@ -14,6 +14,7 @@ typedef struct {
 
 sha256_digest hash_sha256(slice bytes);
 sha256_digest hash_hmac_sha256(slice key, slice bytes);
+const char *digest_to_hex(arena *memory, sha256_digest digest);
 const char *hash_sha256_hex(arena *memory, slice bytes);
 
 /* The digest of the first `size` bytes of an open file. Its offset does not move. */

@@ -18,6 +18,11 @@ typedef struct json_cursor {
 /* Parses UTF-8 text into a document that ends with the arena. A repeated key is an error. */
 MUST_CHECK bool json_parse(slice text, arena *memory, json_cursor *root, error *err);
 
+/* Roughly how many bytes a parsed document takes for each byte of its text. */
+enum {
+    JSON_TREE_FACTOR = 6
+};
+
 /* Hands the caller's reference to the arena. */
 json_t *json_keep(arena *memory, json_t *value);
 

@@ -37,6 +37,9 @@ const char *http_path_parameter(const http_request *request, const char *name);
 const char *http_query_parameter(const http_request *request,
                                  const char *name); /* "" for `?a` and `?a=` */
 
+/* The name of each query parameter in turn, and then NULL. */
+const char *http_query_name(const http_request *request, size_t index);
+
 /* Whether Accept-Encoding allows gzip. */
 bool http_accepts_gzip(const http_request *request);
 

@@ -22,7 +22,7 @@ slice schema_serialize(arena *memory, const schema *columns);
 const field *schema_find(const schema *columns, int32_t id);
 const field *schema_find_path(const schema *columns, const char *path);
 
-/* Refuses types and defaults that the format version lacks. */
+/* Refuses types and defaults that the format version lacks, or that engines cannot load. */
 MUST_CHECK bool schema_check_version(const schema *columns, int format_version, error *err);
 
 /* Numbers the fields from 1, as a new table's are. `by_old_id` then finds each by its former id. */

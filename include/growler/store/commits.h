@@ -38,10 +38,17 @@ typedef struct {
     const char *body;  /* otherwise this, or NULL for none */
 } keyed_outcome;
 
+/* A file that is to be deleted after a swap, and no later than it expires. */
+typedef struct {
+    const char *key;
+    int64_t expires_at_ms;
+} doomed_file;
+
 typedef struct {
     ARRAY_OF(pointer_swap) swaps;
     ARRAY_OF(commit_record) records;
     ARRAY_OF(keyed_outcome) outcomes;
+    ARRAY_OF(doomed_file) doomed;
 } store_changes;
 
 /*
@@ -55,6 +62,14 @@ MUST_CHECK bool store_write(store_session *session, store_changes *changes, erro
 MUST_CHECK bool store_has_snapshot_commit(store_session *session, int64_t object_id,
                                           int64_t snapshot_id, const char *body_hash, bool *found,
                                           error *err);
+
+/* As that, for a table that had the key's name then and lives under another now. */
+MUST_CHECK bool store_has_renamed_commit(store_session *session, const object_key *key,
+                                         int64_t snapshot_id, const char *body_hash, bool *found,
+                                         error *err);
+
+MUST_CHECK bool store_is_doomed(store_session *session, const char *key, bool *doomed, error *err);
+MUST_CHECK bool store_expire_doomed(store_session *session, error *err);
 
 /* `out->key` is NULL if there is none, or it has expired. */
 MUST_CHECK bool store_find_outcome(store_session *session, const char *key, keyed_outcome *out,

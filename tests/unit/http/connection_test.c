@@ -95,6 +95,26 @@ TEST(the_budget_counts_bytes_that_arrive_and_spares_small_bodies)
     ASSERT_REPLY(client_read(post(client_connect(), "/echo", MIB)), 200, "abc");
 }
 
+TEST(uploads_share_a_budget_of_spool_space_apart_from_memory)
+{
+    http_options options = listener_options();
+    options.max_upload = MIB;
+    options.idle_timeout_ms = 1000;
+    listener_start(options);
+    int holders[5]; /* four in the budget, and the overdraft */
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        holders[i] = post(client_connect(), "/hold-upload", MIB);
+        sem_wait(&entered);
+    }
+    ASSERT_REPLY(client_read(post(client_connect(), "/hold-upload", MIB)),
+                 REFUSED(ERROR_UNAVAILABLE), "spool space");
+    ASSERT_REPLY(client_read(post(client_connect(), "/echo", MIB)), 200, "abc");
+    for (size_t i = 0; i < COUNT_OF(holders); i++)
+        sem_post(&released);
+    for (size_t i = 0; i < COUNT_OF(holders); i++)
+        ASSERT_REPLY(client_read(holders[i]), 200, "hold");
+}
+
 TEST(idle_and_dripping_connections_are_closed_but_a_slow_handler_is_not)
 {
     http_options options = listener_options();

@@ -21,6 +21,7 @@ static const http_route routes[] = {
     {"GET", "/cached", HTTP_BODY_MEMORY, "cached"},
     {"POST", "/echo", HTTP_BODY_MEMORY, "echo"},
     {"POST", "/hold", HTTP_BODY_MEMORY, "hold"},
+    {"POST", "/hold-upload", HTTP_BODY_FILE, "hold"},
     {"POST", "/upload", HTTP_BODY_FILE, "upload"},
 };
 

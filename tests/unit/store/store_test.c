@@ -58,7 +58,8 @@ static bool swap(const object_row *from, const char *commit_id, const char *idem
     keyed_outcome outcome = {idempotency_key, "hash", INT64_MAX, .object_id = from->id};
     return store_write(
         &session,
-        &(store_changes){{&move, 1, 0}, {&record, 1, 0}, {&outcome, idempotency_key != NULL, 0}},
+        &(store_changes){
+            {&move, 1, 0}, {&record, 1, 0}, {&outcome, idempotency_key != NULL, 0}, {0}},
         problem);
 }
 
