@@ -6,7 +6,7 @@
 #   needs.sh minio FOLDER       unless MinIO is on the PATH, try to install it in FOLDER/bin
 set -euo pipefail
 
-program() { command -v "$1"; }
+program() { type -P "$1"; }
 library() { pkg-config --exists "$1"; }
 c_compiler() { echo '#include <stdio.h>' | ${CC:-cc} -E -; }
 python_venv() { python3 -c 'import ensurepip'; }
