@@ -119,8 +119,8 @@ def _bridge_apache_defects(document):
         assert schema.pop("nullable")
         schema["type"] = [schema["type"], "null"]
 
-    # The alternatives of these `oneOf`s overlap: "variant" and 7 each match several.
-    for name in ("Type", "PrimitiveTypeValue"):
+    # The alternatives of these `oneOf`s overlap: "variant", 7 and "submitted" each match several.
+    for name in ("Type", "PrimitiveTypeValue", "PlanTableScanResult"):
         schemas[name]["anyOf"] = schemas[name].pop("oneOf")
 
     # A partition value may be null, and Java's server writes it so.
