@@ -65,7 +65,12 @@ typedef struct {
 } page_request;
 
 MUST_CHECK bool page_parse(const api_call *call, page_request *page, error *err);
-MUST_CHECK bool page_token_is_invalid(error *err);
+static inline bool page_token_is_invalid(error *err)
+{
+    return fail(
+        err, ERROR_INVALID,
+        "pageToken: not a next-page-token of this list. An empty one starts at the first page");
+}
 
 /* Opens a reply with one array; the other closes both, with the next page's token or NULL. */
 buffer page_open(const api_call *call, const char *key);

@@ -16,13 +16,6 @@ bool page_parse(const api_call *call, page_request *page, error *err)
     return true;
 }
 
-bool page_token_is_invalid(error *err)
-{
-    return fail(
-        err, ERROR_INVALID,
-        "pageToken: not a next-page-token of this list. An empty one starts at the first page");
-}
-
 buffer page_open(const api_call *call, const char *key)
 {
     buffer out = buffer_new(call->memory);

@@ -24,9 +24,10 @@ static bool need_draft(commit_attempt *attempt, commit_target *target, error *er
     if (!target_exists(target))
         return no_such_object(target->key, attempt->memory, err);
     if (!target->changed && !target->base) {
-        TRY(document_fetch(attempt->batch->call, &target->row, attempt->memory, &target->base,
-                           err));
-        target->draft = target->base->metadata;
+        const document *base;
+        TRY(document_fetch(attempt->batch->call, &target->row, attempt->memory, &base, err));
+        target->base = base;
+        target->draft = base->metadata;
     }
     return true;
 }

@@ -190,7 +190,7 @@ static bool swap_pointers(commit_attempt *attempt, error *err)
     for (commit_target *target = attempt->targets; target < attempt->targets + batch->key_count;
          target++) {
         const document *next = target->next;
-        if (target->row.id)
+        if (target->row.id || !next)
             ARRAY_PUSH(
                 attempt->memory, changes.swaps,
                 ((pointer_swap){target->row.id, target->row.version, next ? next->commit_id : NULL,

@@ -172,8 +172,10 @@ bool catalog_append_upload(catalog_call *call, const object_name *name, const up
         opened.io.may_read(opened.io.context, &stored, err));
     TRY(storage_put_from(call->house->files, &stored, file->descriptor, file->size, err));
 
-    snapshot_request request = {
-        .operation = OPERATION_APPEND, .added = &described, .added_count = 1};
+    snapshot_request request = {.operation = OPERATION_APPEND,
+                                .added = &described,
+                                .added_count = 1,
+                                .paths_are_new = true};
     if (stage_and_commit(call, &opened, &request, by_name, &wanted, reply, err))
         return true;
     /* ERROR_ALREADY_EXISTS would mean that someone else has found the object and added it. */

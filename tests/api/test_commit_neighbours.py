@@ -1,6 +1,7 @@
 """What one request may not do to another: its neighbour in a batch, its resend, a registration."""
 
 import pytest
+
 from support import bodies
 from support.client import SPEC, namespace_path, ok, refused
 from support.processes import in_parallel, wait_until

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from support import bodies
 from support.client import namespace_path, ok, refused
 from support.manifests import described, write_snapshot
