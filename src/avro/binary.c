@@ -16,33 +16,6 @@ bool avro_check(const avro_decoder *in, error *err)
     return !in->problem || fail(err, ERROR_CORRUPT, "%s", in->problem);
 }
 
-int64_t avro_read_long(avro_decoder *in)
-{
-    uint64_t bits = 0;
-    for (int shift = 0; in->at < in->end; shift += 7) {
-        unsigned char byte = (unsigned char)*in->at++;
-        if (shift == 63 && byte > 1) {
-            avro_refuse(in, "an integer is longer than 64 bits");
-            return 0;
-        }
-        bits |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return (int64_t)((bits >> 1) ^ -(bits & 1));
-    }
-    avro_refuse(in, "the data ends early");
-    return 0;
-}
-
-slice avro_read_fixed(avro_decoder *in, size_t size)
-{
-    if (size > (size_t)(in->end - in->at)) {
-        avro_refuse(in, "a length reaches past the end of the data");
-        return SLICE("");
-    }
-    in->at += size;
-    return (slice){in->at - size, size};
-}
-
 slice avro_read_bytes(avro_decoder *in)
 {
     return avro_read_fixed(in, (size_t)avro_read_long(in));

@@ -42,7 +42,7 @@ static bool is_shown(const column_stats *stats, const field *column, statistic w
 }
 
 static void write_statistic(const data_file *file, const field *const *columns, statistic which,
-                            buffer *out)
+                            bound_form bounds, buffer *out)
 {
     value bound;
     size_t first = 0;
@@ -62,7 +62,10 @@ static void write_statistic(const data_file *file, const field *const *columns, 
     for (size_t i = first; i < file->column_count; i++) {
         if (!is_shown(&file->columns[i], columns[i], which, &bound))
             continue;
-        if (statistic_is_bound(which))
+        if (statistic_is_bound(which) && bounds == BOUNDS_BINARY)
+            value_write_json(out, NULL, type_simple(TYPE_BINARY),
+                             &(value){.bytes = *statistic_bound(&file->columns[i], which)});
+        else if (statistic_is_bound(which))
             value_write_json(out, NULL, &columns[i]->type, &bound);
         else
             json_write_integer(out, NULL, *statistic_count(&file->columns[i], which));
@@ -72,14 +75,15 @@ static void write_statistic(const data_file *file, const field *const *columns, 
 }
 
 /* A column that no schema has any more is left out. */
-static bool write_statistics(table_layout *layout, const data_file *file, buffer *out, error *err)
+static bool write_statistics(table_layout *layout, const data_file *file, bound_form bounds,
+                             buffer *out, error *err)
 {
     SCOPED_ARENA(scratch);
     const field **columns = ARENA_ARRAY(scratch, const field *, file->column_count);
     for (size_t i = 0; i < file->column_count; i++)
         TRY(table_layout_column(layout, file->columns[i].field_id, &columns[i], err));
     for (statistic which = 0; which < STATISTIC_COUNT; which++)
-        write_statistic(file, columns, which, out);
+        write_statistic(file, columns, which, bounds, out);
     return true;
 }
 
@@ -103,12 +107,12 @@ static void write_delete_members(const data_file *file, buffer *out)
     write_if_present(out, "content-size-in-bytes", file->content_size);
 }
 
-bool data_file_write_json(table_layout *layout, const data_file *file, buffer *out, const char *key,
-                          error *err)
+bool data_file_write_json(table_layout *layout, const data_file *file, bound_form bounds,
+                          buffer *out, error *err)
 {
     const partition_spec *spec;
     TRY(table_layout_spec(layout, file->spec_id, &spec, err));
-    json_open_object(out, key);
+    json_open_object(out, NULL);
     json_write_text(out, "content", file_content_names[file->content]);
     json_write_text(out, "file-path", file->path);
     json_write_text(out, "file-format", file_format_names[file->format]);
@@ -132,7 +136,7 @@ bool data_file_write_json(table_layout *layout, const data_file *file, buffer *o
     write_if_present(out, "sort-order-id", file->sort_order_id);
     if (file->content == CONTENT_DATA) {
         write_if_present(out, "first-row-id", file->first_row_id);
-        TRY(write_statistics(layout, file, out, err));
+        TRY(write_statistics(layout, file, bounds, out, err));
     } else {
         write_delete_members(file, out);
     }

@@ -46,6 +46,15 @@ static void pack_arrays(buffer *out, const data_file *file)
     }
 }
 
+static void unpack_column(avro_decoder *in, column_stats *column)
+{
+    column->field_id = (int32_t)avro_read_long(in);
+    for (statistic which = 0; !statistic_is_bound(which); which++)
+        *statistic_count(column, which) = avro_read_long(in);
+    column->lower = unpack_optional(in);
+    column->upper = unpack_optional(in);
+}
+
 static void unpack_arrays(avro_decoder *in, arena *memory, data_file *file)
 {
     file->key_metadata = unpack_optional(in);
@@ -59,13 +68,8 @@ static void unpack_arrays(avro_decoder *in, arena *memory, data_file *file)
         ids[i] = (int32_t)avro_read_long(in);
     file->column_count = (size_t)avro_read_long(in);
     column_stats *columns = ARENA_ARRAY(memory, column_stats, file->column_count);
-    for (size_t i = 0; i < file->column_count; i++) {
-        columns[i].field_id = (int32_t)avro_read_long(in);
-        for (statistic which = 0; !statistic_is_bound(which); which++)
-            *statistic_count(&columns[i], which) = avro_read_long(in);
-        columns[i].lower = unpack_optional(in);
-        columns[i].upper = unpack_optional(in);
-    }
+    for (size_t i = 0; i < file->column_count; i++)
+        unpack_column(in, &columns[i]);
     file->split_offsets = offsets;
     file->equality_ids = ids;
     file->columns = columns;
@@ -126,6 +130,23 @@ entry_status manifest_status_at(const manifest *source, size_t index)
 {
     avro_decoder in = packed_at(source->decoded, index);
     return (entry_status)avro_read_long(&in);
+}
+
+bool manifest_column_at(const manifest *source, size_t index, int32_t field_id, column_stats *out)
+{
+    avro_decoder in = packed_at(source->decoded, index);
+    unpack_single_values(&in);
+    for (int64_t left = avro_read_long(&in) + 1; left > 0; left--)
+        unpack_optional(&in); /* the tuple, and then the key metadata */
+    for (int array = 0; array < 2; array++)
+        for (int64_t left = avro_read_long(&in); left > 0; left--)
+            avro_read_long(&in); /* the split offsets, and then the equality ids */
+    for (int64_t left = avro_read_long(&in); left > 0; left--) {
+        unpack_column(&in, out);
+        if (out->field_id >= field_id)
+            return out->field_id == field_id;
+    }
+    return false;
 }
 
 slice manifest_path_at(const decoded_manifest *decoded, size_t index)

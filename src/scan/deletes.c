@@ -13,26 +13,33 @@ typedef struct {
     pruner *pruning;
     arena *memory;
     file_group all;
-    map by_path;
+    map by_path; /* of groups too: engines can add a path twice */
     map by_partition;
     ARRAY_OF(file_group *) partitions;
     int64_t oldest; /* sequence number */
     buffer key;
 } matcher;
 
+static file_group *join_group(matcher *self, map *groups, slice key, planned_file *file)
+{
+    file_group *group = map_get(groups, key);
+    if (!group) {
+        group = ARENA_NEW(self->memory, file_group);
+        map_put(groups, slice_copy(self->memory, key), group);
+    }
+    ARRAY_PUSH(self->memory, *group, file);
+    return group;
+}
+
 static void index_files(matcher *self, planned_files *files)
 {
     ARRAY_EACH (file, *files) {
         partition_key_write(&self->key, file->spec, file->partition, self->memory);
-        file_group *group = map_get(&self->by_partition, buffer_slice(&self->key));
-        if (!group) {
-            group = ARENA_NEW(self->memory, file_group);
-            map_put(&self->by_partition, slice_copy(self->memory, buffer_slice(&self->key)), group);
+        file_group *group = join_group(self, &self->by_partition, buffer_slice(&self->key), file);
+        if (group->count == 1)
             ARRAY_PUSH(self->memory, self->partitions, group);
-        }
-        ARRAY_PUSH(self->memory, *group, file);
         ARRAY_PUSH(self->memory, self->all, file);
-        map_put(&self->by_path, slice_of(file->path), file);
+        join_group(self, &self->by_path, slice_of(file->path), file);
         self->oldest = file->sequence_number < self->oldest ? file->sequence_number : self->oldest;
     }
 }
@@ -114,7 +121,7 @@ static bool attach(matcher *self, const data_file *deletes, matched_delete **mad
 {
     if (!*made) {
         buffer json = buffer_new(self->memory);
-        TRY(data_file_write_json(self->pruning->layout, deletes, &json, NULL, err));
+        TRY(data_file_write_json(self->pruning->layout, deletes, BOUNDS_TYPED, &json, err));
         *made = ARENA_NEW(self->memory, matched_delete);
         **made = (matched_delete){buffer_slice(&json), -1};
     }
@@ -131,14 +138,15 @@ static bool attach(matcher *self, const data_file *deletes, matched_delete **mad
     return true;
 }
 
-/* The files that a delete file may apply to. `only` is room for a group of one. */
+/* The files that a delete file may apply to. */
 static bool find_scope(matcher *self, const manifest *source, const data_file *deletes,
-                       arena *scratch, planned_file **only, file_group *scope, error *err)
+                       arena *scratch, file_group *scope, error *err)
 {
     *scope = (file_group){0};
     bool names_file = deletes->content == CONTENT_POSITION_DELETES && deletes->referenced_data_file;
-    *only = names_file ? map_get(&self->by_path, slice_of(deletes->referenced_data_file)) : NULL;
-    if (names_file && !*only)
+    const file_group *named =
+        names_file ? map_get(&self->by_path, slice_of(deletes->referenced_data_file)) : NULL;
+    if (names_file && !named)
         return true;
     if (deletes->content == CONTENT_EQUALITY_DELETES && is_unpartitioned(source->spec)) {
         *scope = self->all;
@@ -151,12 +159,15 @@ static bool find_scope(matcher *self, const manifest *source, const data_file *d
         return true;
     }
 
-    partition_key_write(&self->key, (*only)->spec, (*only)->partition, scratch);
-    *scope = (file_group){only, 1, 0};
-    return partition == map_get(&self->by_partition, buffer_slice(&self->key)) ||
-           fail(err, ERROR_CORRUPT,
+    *scope = *named;
+    ARRAY_EACH (file, *named) {
+        partition_key_write(&self->key, (*file)->spec, (*file)->partition, scratch);
+        if (partition == map_get(&self->by_partition, buffer_slice(&self->key)))
+            return true;
+    }
+    return fail(err, ERROR_CORRUPT,
                 "The delete file %s is in another partition than its data file %s", deletes->path,
-                (*only)->path);
+                deletes->referenced_data_file);
 }
 
 static bool match_entry(matcher *self, const manifest *source, size_t index, arena *scratch,
@@ -164,11 +175,10 @@ static bool match_entry(matcher *self, const manifest *source, size_t index, are
 {
     manifest_entry entry;
     bool kept;
-    planned_file *only;
     file_group scope = {0};
     TRY(pruner_keeps_entry(self->pruning, source, index, scratch, &entry, &kept, err));
     TRY(!kept || entry.sequence_number < self->oldest ||
-        find_scope(self, source, &entry.file, scratch, &only, &scope, err));
+        find_scope(self, source, &entry.file, scratch, &scope, err));
     if (!scope.count)
         return true;
 

@@ -21,7 +21,7 @@ static MUST_CHECK bool write_entry(const file_page *page, const manifest *source
     SCOPED_ARENA(scratch);
     manifest_entry entry;
     TRY(manifest_entry_at(source, index, ENTRY_FULL, scratch, &entry, err));
-    return data_file_write_json(page->pruning.layout, &entry.file, page->out, NULL, err);
+    return data_file_write_json(page->pruning.layout, &entry.file, BOUNDS_TYPED, page->out, err);
 }
 
 static bool write_manifest(void *context, size_t index, const manifest *source, arena *scratch,

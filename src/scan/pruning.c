@@ -18,13 +18,21 @@ static value_range read_partition(const void *tuple, const value_test *test)
     return range_of_value((const value *)tuple + test->position, test->type);
 }
 
+typedef struct {
+    const manifest *source;
+    size_t index;
+} entry_place;
+
 /* A column without statistics may hold anything: the file may be older than it, and read its
  * default. */
-static value_range read_column(const void *file, const value_test *test)
+static value_range read_column(const void *context, const value_test *test)
 {
+    const entry_place *place = context;
     const data_type *type = &test->column->type;
-    return value_range_transform(range_of_column(file_column_stats(file, test->column->id), type),
-                                 &test->function, type);
+    column_stats stats;
+    bool has_stats = manifest_column_at(place->source, place->index, test->column->id, &stats);
+    return value_range_transform(range_of_column(has_stats ? &stats : NULL, type), &test->function,
+                                 type);
 }
 
 bool pruner_keeps_manifest(pruner *self, const manifest_file *file, bool *kept, error *err)
@@ -47,19 +55,17 @@ bool pruner_keeps_manifest(pruner *self, const manifest_file *file, bool *kept, 
 bool pruner_keeps_entry(const pruner *self, const manifest *source, size_t index, arena *memory,
                         manifest_entry *entry, bool *kept, error *err)
 {
-    *kept = manifest_status_at(source, index) != ENTRY_DELETED;
+    /* Statistics come first, since they can be read without unpacking the entry. */
+    bool holds_data = !source->file->holds_deletes;
+    *kept = manifest_status_at(source, index) != ENTRY_DELETED &&
+            (!holds_data ||
+             expression_may_match(self->filter, read_column, &(entry_place){source, index}));
     if (!*kept)
         return true;
     TRY(manifest_entry_at(source, index, ENTRY_BRIEF, memory, entry, err));
-    *kept = expression_may_match(map_get_id(&self->projections, source->file->spec_id),
-                                 read_partition, entry->file.partition);
-    if (!*kept || self->filter->kind == EXPRESSION_TRUE || entry->file.content != CONTENT_DATA)
-        return true;
-
-    SCOPED_ARENA(scratch);
-    manifest_entry full;
-    TRY(manifest_entry_at(source, index, ENTRY_FULL, scratch, &full, err));
-    *kept =
-        full.file.record_count != 0 && expression_may_match(self->filter, read_column, &full.file);
+    bool is_empty =
+        holds_data && entry->file.record_count == 0 && self->filter->kind != EXPRESSION_TRUE;
+    *kept = !is_empty && expression_may_match(map_get_id(&self->projections, source->file->spec_id),
+                                              read_partition, entry->file.partition);
     return true;
 }

@@ -3,24 +3,6 @@
 #include "growler/base/json_writer.h"
 #include "ranges.h"
 
-static void write_binary_bounds(buffer *out, const char *key, const column_stats *columns,
-                                size_t count, bool upper)
-{
-    json_open_object(out, key);
-    for (int values = 0; values < 2; values++) {
-        json_open_array(out, values ? "values" : "keys");
-        for (size_t i = 0; i < count; i++) {
-            value bound = {.bytes = upper ? columns[i].upper : columns[i].lower};
-            if (bound.bytes.data && values)
-                value_write_json(out, NULL, type_simple(TYPE_BINARY), &bound);
-            else if (bound.bytes.data)
-                json_write_integer(out, NULL, columns[i].field_id);
-        }
-        json_close_array(out);
-    }
-    json_close_object(out);
-}
-
 /* With the statistics of the requested columns only. */
 static bool write_file(table_layout *layout, const scan_request *scan, const scan_page *page,
                        data_file file, buffer *out, error *err)
@@ -31,20 +13,10 @@ static bool write_file(table_layout *layout, const scan_request *scan, const sca
         if (stats)
             ARRAY_PUSH(out->memory, wanted, *stats);
     }
-    column_stats *shown = arena_copy(out->memory, wanted.items, wanted.count, sizeof *shown);
-    for (size_t i = 0; page->hexadecimal_bounds && i < wanted.count; i++)
-        shown[i].lower = shown[i].upper = (slice){0};
-    file.columns = shown;
+    file.columns = wanted.items;
     file.column_count = wanted.count;
-    TRY(data_file_write_json(layout, &file, out, NULL, err));
-
-    if (page->hexadecimal_bounds && wanted.count) {
-        buffer_truncate(out, out->size - 1); /* opens the object again */
-        write_binary_bounds(out, "lower-bounds", wanted.items, wanted.count, false);
-        write_binary_bounds(out, "upper-bounds", wanted.items, wanted.count, true);
-        json_close_object(out);
-    }
-    return true;
+    return data_file_write_json(layout, &file,
+                                page->hexadecimal_bounds ? BOUNDS_BINARY : BOUNDS_TYPED, out, err);
 }
 
 static slice copy_if_present(arena *memory, slice bytes)

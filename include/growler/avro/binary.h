@@ -23,9 +23,37 @@ void avro_refuse(avro_decoder *in, const char *problem);
 /* The problem, if there is one, as ERROR_CORRUPT. */
 MUST_CHECK bool avro_check(const avro_decoder *in, error *err);
 
+/* Inline, because decoding and pruning a manifest are little else. */
+static inline int64_t avro_read_long(avro_decoder *in)
+{
+    uint64_t bits = 0;
+    const char *at = in->at;
+    for (int shift = 0; at < in->end; shift += 7) {
+        unsigned char byte = (unsigned char)*at++;
+        if (shift == 63 && byte > 1) {
+            avro_refuse(in, "an integer is longer than 64 bits");
+            return 0;
+        }
+        bits |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) {
+            in->at = at;
+            return (int64_t)((bits >> 1) ^ -(bits & 1));
+        }
+    }
+    avro_refuse(in, "the data ends early");
+    return 0;
+}
+
 /* Bytes point into the input, and their `data` is never NULL. */
-int64_t avro_read_long(avro_decoder *in);
-slice avro_read_fixed(avro_decoder *in, size_t size);
+static inline slice avro_read_fixed(avro_decoder *in, size_t size)
+{
+    if (size > (size_t)(in->end - in->at)) {
+        avro_refuse(in, "a length reaches past the end of the data");
+        return SLICE("");
+    }
+    in->at += size;
+    return (slice){in->at - size, size};
+}
 slice avro_read_bytes(avro_decoder *in);
 
 /* The type of the next value, after reading which branch of a union it is. NULL for a null. */

@@ -71,6 +71,11 @@ MUST_CHECK bool table_layout_column(table_layout *layout, int32_t id, const fiel
 MUST_CHECK bool data_file_from_json(table_layout *layout, const json_cursor *at, arena *memory,
                                     data_file *out, error *err);
 
-/* Writes the REST spec's DataFile or DeleteFile. Bounds are typed values, as its ValueMap says. */
-MUST_CHECK bool data_file_write_json(table_layout *layout, const data_file *file, buffer *out,
-                                     const char *key, error *err);
+typedef enum {
+    BOUNDS_TYPED,  /* as the REST spec's ValueMap says */
+    BOUNDS_BINARY, /* the binary form in hexadecimal, which is all that Java reads */
+} bound_form;
+
+/* Writes the REST spec's DataFile or DeleteFile. */
+MUST_CHECK bool data_file_write_json(table_layout *layout, const data_file *file, bound_form bounds,
+                                     buffer *out, error *err);

@@ -83,6 +83,9 @@ typedef enum {
 
 entry_status manifest_status_at(const manifest *source, size_t index);
 
+/* One column's statistics, without unpacking the rest. False if the entry has none for it. */
+bool manifest_column_at(const manifest *source, size_t index, int32_t field_id, column_stats *out);
+
 /* The entry's arrays go in `memory`; its text and bytes point into the decoded manifest. */
 MUST_CHECK bool manifest_entry_at(const manifest *source, size_t index, entry_detail detail,
                                   arena *memory, manifest_entry *out, error *err);

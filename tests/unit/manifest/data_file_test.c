@@ -30,7 +30,7 @@ TEST(a_description_is_written_back_as_it_was_read)
 
     buffer out = buffer_new(memory);
     json_cursor written;
-    ASSERT_OK(data_file_write_json(layout, &file, &out, NULL, err));
+    ASSERT_OK(data_file_write_json(layout, &file, BOUNDS_TYPED, &out, err));
     ASSERT_OK(json_parse(buffer_slice(&out), memory, &written, err));
     ck_assert_msg(json_equal(written.value, unit_json("{%s}", members)->value), "%s", out.data);
 }

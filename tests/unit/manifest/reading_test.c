@@ -166,7 +166,7 @@ static bool read_whole(const test_lake *lake, manifest opened, slice bytes, aren
         manifest_entry entry;
         buffer json = buffer_new(scratch);
         TRY(manifest_entry_at(&opened, i, ENTRY_FULL, scratch, &entry, err));
-        TRY(data_file_write_json(layout, &entry.file, &json, NULL, err));
+        TRY(data_file_write_json(layout, &entry.file, BOUNDS_TYPED, &json, err));
     }
     return true;
 }
