@@ -108,6 +108,13 @@ def test_position_deletes_go_to_the_files_that_they_name(plain):
     assert attached(plain) == {"a": "referenced", "b": "one range", "c": "range", "d": ""}
 
 
+def test_a_path_that_was_added_twice_has_its_deletes_both_times(plain):
+    plain.commit([plain.file("a")], [plain.file("a")])
+    plain.commit([plain.vector("vector", "a", 4)], operation="delete")
+    (page,) = plan_pages(plain.table)
+    assert [task.get("delete-file-references") for task in page["file-scan-tasks"]] == [[0], [0]]
+
+
 def test_equality_deletes_skip_files_whose_values_they_cannot_meet(plain):
     held = {"low": [1, 4], "high": [5, 9], "nulls": [None]}
     plain.commit([plain.file(name, {"n": n}) for name, n in held.items()] + [plain.file("bare")])

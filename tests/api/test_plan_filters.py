@@ -156,12 +156,28 @@ def test_bad_filters_name_the_column_or_the_constant(writer):
         refused(try_plan(writer.table, row_filter), 400, None, *words)
 
 
-def test_long_and_deep_filters(writer):
+def test_long_filters(writer):
     assert planned(writer.table, where("n", "in", list(range(9, 50000)))) == "c"
     chain = where("n", "eq", 5)
     for value in range(100, 200):
         chain = either(chain, where("n", "eq", value))
     assert planned(writer.table, chain) == "b"
+
+
+def test_filters_as_deep_as_json_may_be(writer):
+    link = '{"type": "or", "right": {"type": "eq", "term": "n", "value": 4}, "left": '
+    call = '{"type": "is-null", "child": {"type": "apply", "function": "f", "arguments": ['
+    transform = '{"type": "transform", "transform": "identity", "term": '
+    for text, status in [
+        (link * 2000 + "false" + "}" * 2000, 200),
+        (call * 680 + "]}}" * 680, 200),
+        ('{"type": "is-null", "term": ' + transform * 2000 + '"n"' + "}" * 2001, 200),
+        (link * 3000 + "false" + "}" * 3000, 400),
+    ]:
+        # No file may match, since Python cannot decode a residual this deep.
+        nothing = json.dumps(where("n", "eq", 4))
+        body = f'{{"filter": {{"type": "and", "left": {text}, "right": {nothing}}}}}'
+        ok(writer.table.client.post(f"{writer.table.path}/plan", data=body), status)
 
 
 def test_nested_fields(client, storage):
@@ -270,6 +286,18 @@ def test_partitions_prune_through_every_transform(client, storage):
         assert_plans(made.table, *(("c", *case) for case in cases))
 
 
+@pytest.mark.parametrize("transform", ["identity", "bucket[1000]", "truncate[10]"])
+def test_a_decimal_may_be_a_number_or_have_another_scale(client, storage, transform):
+    held = {"a": Decimal("14.20"), "b": Decimal("0.30"), "c": Decimal("100.00")}
+    assert_plans(
+        one_column(client, storage, "decimal(9, 2)", transform, **held).table,
+        ("c", "eq", 14.2, "a"),
+        ("c", "eq", "14.200", "a"),
+        ("c", "in", [0.3, 100], "b c"),
+        ("c", "eq", "1E+2", "c"),
+    )
+
+
 def test_void_partitions_prune_nothing(client, storage):
     made = one_column(client, storage, "long", "void", a=1)
     assert_plans(made.table, ("c", "eq", 1, "a"), ("c", "not-null", "a"), ("c", "is-null", "a"))
@@ -299,6 +327,15 @@ def test_each_file_is_pruned_under_its_own_spec(client, storage):
     made.change_spec(("s", "identity"), ("n", "identity"))
     made.commit([made.file("x3", partition=["x", 3]), made.file("y4", partition=["y", 4])])
     assert_plans(made.table, ("n", "eq", 3, "n0 plain x3"), ("s", "eq", "y", "n0 n10 plain y4"))
+
+
+def test_a_spec_whose_column_was_dropped(client, storage):
+    made = Writer.create(client, storage, {"n": "long", "s": "string"}, ("s", "identity"))
+    made.commit([made.file(s, {"n": [n], "s": [s]}) for n, s in enumerate("ab")])
+    made.change_spec()
+    made.change_columns(dropped=["s"])
+    assert planned(made.table, where("n", "eq", 1)) == "b"
+    assert planned(made.table, where("s", "eq", "a"), use_snapshot_schema=True) == "a"
 
 
 def test_promoted_types(client, storage):

@@ -76,6 +76,14 @@ def test_later_pages_keep_their_snapshot_and_schema(writer):
     assert ok(try_result(writer.table, first)) == first
 
 
+def test_later_pages_keep_the_exact_constants_of_the_filter(client, storage):
+    made = Writer.create(client, storage, {"s": "string", "x": "double", "n": "long"})
+    row = {"s": "a\0'🐔", "x": 0.1 + 0.2, "n": 2**63 - 1}
+    made.commit([made.file(name, {c: [value] for c, value in row.items()}) for name in NAMES])
+    for column, value in row.items():
+        assert planned(made.table, where(column, "eq", value)) == " ".join(NAMES)
+
+
 def test_ids_and_tasks_work_again_on_another_replica_and_after_a_restart(backend, server, writer):
     pages = plan_pages(writer.table)
     server.kill()

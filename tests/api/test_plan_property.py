@@ -261,12 +261,24 @@ def check_table(table, loaded, tally):
                 tally.update(explained=1)
 
 
-@pytest.mark.usefixtures("namespace")
-def test_no_matching_row_is_lost_and_pyiceberg_prunes_no_more(
-    client, storage, catalog, monkeypatch
-):
-    read_once = functools.lru_cache(ManifestFile.fetch_manifest_entry)
+@pytest.fixture
+def mended_reader(monkeypatch):
+    """PyIceberg reads each manifest once, with UUIDs as the bytes that its evaluator expects."""
+    read = ManifestFile.fetch_manifest_entry
+
+    @functools.lru_cache
+    def read_once(manifest, io, discard_deleted=True):
+        entries = read(manifest, io, discard_deleted)
+        for partition in (entry.data_file.partition for entry in entries):
+            for n in range(len(partition)):
+                partition[n] = getattr(partition[n], "bytes", partition[n])
+        return entries
+
     monkeypatch.setattr(ManifestFile, "fetch_manifest_entry", read_once)
+
+
+@pytest.mark.usefixtures("namespace", "mended_reader")
+def test_no_matching_row_is_lost_and_pyiceberg_prunes_no_more(client, storage, catalog):
     tally = Counter()
     for seed in range(SEEDS):
         table = RandomTable(random.Random(seed), seed, client, storage)

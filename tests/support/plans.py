@@ -122,6 +122,9 @@ def _entry_schema(partition_fields):
     in_file = next(each for each in made["fields"] if each["name"] == "data_file")["type"]["fields"]
     partition = next(each for each in in_file if each["name"] == "partition")
     partition["type"] = _avro_of(_schema_of(partition_fields), "r102")
+    for each in partition["type"]["fields"]:
+        if isinstance(kind := each["type"][-1], dict) and "name" in kind:
+            kind["name"] = each["name"]  # Avro refuses two types of one name.
     return fastavro.parse_schema(made)
 
 
