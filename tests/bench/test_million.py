@@ -1,0 +1,37 @@
+"""Plans over a million files, by a server whose memory is capped."""
+
+import resource
+
+import pytest
+
+from bench.measuring import MIB, PlainClient, Timing, peak_memory, print_table, verdict
+from bench.wide_table import daily_table
+
+CAP = 512 * MIB
+
+
+@pytest.mark.postgres
+def test_million(backend, scaled, runs):
+    table = daily_table(backend, scaled(1_000_000))
+    server = backend.start()
+    # This limit needs no privilege. It counts all private writable memory, resident or not.
+    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (CAP, CAP))
+    client = PlainClient(server)
+    filters, selected = table.selective_filters()
+    plans = [(name, row_filter, selected, runs) for name, row_filter in filters.items()]
+    plans.append(("none", None, sorted(map(table.path_of, range(table.files))), 1))
+
+    rows = []
+    for name, row_filter, expected, count in plans:
+        timing = Timing()
+        for _ in range(count):
+            with timing:
+                paths = list(client.plan(table, row_filter))
+            is_right = sorted(paths) == expected  # Kept from pytest, which would diff the lists.
+            assert is_right, f"{len(paths)} files were planned, and {len(expected)} expected"
+        peak = peak_memory(server)
+        outcome = f"{CAP // MIB} MiB: {verdict(peak <= CAP)}"
+        rows.append((name, f"{len(expected):,}", timing, f"{peak / MIB:.0f} MiB", outcome))
+
+    header = ("Filter", "Files planned", "Time", "Peak memory so far", "Target")
+    print_table(f"Planning {table.files:,} files under a memory cap", header, rows)
