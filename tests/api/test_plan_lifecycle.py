@@ -65,6 +65,14 @@ def test_pages_hold_each_file_once(backend, writer, size):
     assert planned(table, where("n", "in", [1, 4, 10, 14])) == "f01 f04 f10 f14"
 
 
+@pytest.mark.sqlite
+def test_a_page_ends_early_when_its_residuals_are_large(backend, storage):
+    made = Writer.create(backend.start().client, storage, {"s": "string"})
+    made.commit([made.file(name) for name in "abc"])
+    pages = plan_pages(made.table, where("s", "eq", "x" * (8 << 20)))
+    assert [names_in(page) for page in pages] == [["a", "b"], ["c"]]
+
+
 def test_later_pages_keep_their_snapshot_and_schema(writer):
     first = ok(try_plan(writer.table, where("n", "gt", 0), stats_fields=["n"]))
     writer.commit([writer.file("late", {"n": [3]})], operation="overwrite", replace=True)
