@@ -8,7 +8,7 @@
 #include "growler/base/log.h"
 
 enum {
-    STACK_SIZE = 2 * 1024 * 1024,
+    STACK_SIZE = 8 * 1024 * 1024,
     DEFAULT_MAX_CONNECTIONS = 4096,
     DEFAULT_IDLE_TIMEOUT_MS = 60000,
     /* For the database, the object store and local files. */
