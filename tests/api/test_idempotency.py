@@ -86,7 +86,8 @@ def test_every_change_is_replayed_by_another_replica(backend, client, table):
         covered.add(ours().find(change.method, change.path).operation_id)
 
     changing = {o.operation_id for o in ours().operations if o.method not in ("GET", "HEAD")}
-    assert covered == changing - {"reportMetrics"}
+    change_nothing = {"reportMetrics", "planTableScan", "fetchScanTasks", "cancelPlanning"}
+    assert covered == changing - change_nothing
 
 
 def test_simultaneous_duplicates_of_every_change_get_one_outcome(backend, client, storage, table):
