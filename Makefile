@@ -42,7 +42,7 @@ TEST_ENVIRONMENT = GROWLER_BINARY=$(abspath $(BUILD)/growler) PYTHON=$(PYTHON) \
 # Flags are read as make starts, so what follows an installation runs in a make of its own.
 REMAKE = $(MAKE) --no-print-directory -j$(JOBS)
 
-.PHONY: all run test test-unit test-api test-engines lint lint-tidy format clean FORCE
+.PHONY: all run test test-unit test-api test-engines bench lint lint-tidy format clean FORCE
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -117,6 +117,12 @@ test-engines:
 	@$(NEEDS) minio $(CACHE)/minio
 	@+$(REMAKE) --silent all $(VENV)/ready
 	$(TEST_ENVIRONMENT) tests/engines/run $(ARGS)
+
+bench:
+	@$(NEEDS) install build python test
+	@$(NEEDS) minio $(CACHE)/minio
+	@+$(REMAKE) --silent all $(VENV)/ready
+	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/bench --capture=no --timeout=0 $(ARGS)
 
 # Style
 
