@@ -73,11 +73,21 @@ static bool check_operation(const json_cursor *json, const snapshot_details *det
                        details->operation);
 }
 
+/* The spec requires a summary, and the reference does not. An overwrite is what promises least. */
+static void supply_summary(const json_cursor *json)
+{
+    const json_t *summary = json_object_get(json->value, "summary");
+    if (!cursor_has(json, "summary") || (json_is_object(summary) && !json_object_size(summary)))
+        json_object_set_new(json->value, "summary", json_pack("{s:s}", "operation", "overwrite"));
+}
+
 bool table_builder_add_snapshot(table_builder *builder, const json_cursor *json, error *err)
 {
     table_metadata *table = &builder->table;
     snapshot added;
     snapshot_details details;
+    if (table->format_version > 1)
+        supply_summary(json);
     TRY(snapshot_parse(json, builder->memory, &added, &details, err) &&
         check_operation(json, &details, err));
     if (table->format_version > 1 && !details.manifest_list)

@@ -96,3 +96,10 @@ def test_a_commit_that_does_more_than_append_is_not_rebased(client, namespace, o
 
     refused(client.post(table.path, body), 409, "CommitFailedException")
     ok(client.post(table.path, plain))
+
+
+def test_a_snapshot_without_a_summary_gets_the_one_that_the_spec_requires(client, table):
+    body = bodies.append(table.metadata(), 1)
+    del body["updates"][0]["snapshot"]["summary"]
+    (stored,) = ok(client.post(table.path, body))["metadata"]["snapshots"]
+    assert stored["summary"] == {"operation": "overwrite"}
