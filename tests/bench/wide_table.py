@@ -59,7 +59,8 @@ class WideTable:
     def __init__(self, backend, name, files, days, properties=None):
         self.files = files
         self.files_per_day = files // days
-        loader = backend.start()
+        # Each commit looks for its paths in all earlier manifests, so they must stay cached.
+        loader = backend.start("--cache-size", "2GiB")
         loader.client.create_namespace(name)
         table = loader.client.create_table(
             name,
