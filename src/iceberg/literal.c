@@ -42,9 +42,17 @@ static bool parse_decimal(const json_cursor *at, const data_type *type, arena *m
     const char *text = json_is_number(at->value) ? json_serialize(memory, at->value).data
                                                  : json_string_value(at->value);
     *out = (literal){0};
-    return (text &&
-            decimal_parse_between(text, type->scale, &out->low.decimal, &out->high.decimal)) ||
-           cursor_fail(at, NULL, err, "expected a number, or a string of digits");
+    if (!text || !decimal_parse_between(text, type->scale, &out->low.decimal, &out->high.decimal))
+        return cursor_fail(at, NULL, err, "expected a number, or a string of digits");
+
+    /* A number has been through a double, which keeps only its first 15 digits. */
+    __int128 doubt =
+        json_is_real(at->value)
+            ? (out->low.decimal < 0 ? -out->low.decimal : out->high.decimal) / 1000000000000000
+            : 0;
+    out->low.decimal -= doubt;
+    out->high.decimal += doubt;
+    return true;
 }
 
 /* PyIceberg writes every timestamp in UTC without a zone. */

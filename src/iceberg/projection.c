@@ -112,7 +112,11 @@ static const expression *project_members(const value_test *test, value_test proj
 {
     literal_list results = {0};
     for (size_t i = 0; i < test->literal_count; i++) {
-        value result = transform_apply(function, test->type, &test->literals[i].low);
+        const literal *constant = &test->literals[i];
+        /* Only a decimal's constant can span values that the column may hold. */
+        if (test->type->kind == TYPE_DECIMAL && constant->high.decimal - 1 > constant->low.decimal)
+            return with_value(projected, TEST_ANY, VALUE_NULL, memory);
+        value result = transform_apply(function, test->type, &constant->low);
         value shifted = allowing_old_writers(function, result);
         ARRAY_PUSH(memory, results, ((literal){result, result}));
         if (is_time_unit(function) && shifted.integer != result.integer)

@@ -65,6 +65,23 @@ TEST(a_constant_on_the_left_or_between_two_values_keeps_its_meaning)
     ck_assert_ptr_nonnull(strstr(err->message, "Œ is of type int"));
 }
 
+TEST(a_decimal_sent_as_a_long_number_still_matches_its_own_value)
+{
+    value exact = {.decimal = (__int128)1234567890123456789 * 100 + 25};
+    const char *equal = compare("eq", "1234567890123456789.25");
+    ck_assert(holds("decimal(30,2)", equal, exact));
+    ck_assert(!holds("decimal(30,2)", equal, (value){.decimal = 1}));
+
+    partition_field part = {.source_id = 1,
+                            .function = transform_parse("bucket[1000]", memory),
+                            .type = type_simple(TYPE_INT)};
+    const expression *filter = bind("decimal(30,2)", equal);
+    value bucket = transform_apply(&part.function, filter->test.type, &exact);
+    ck_assert(expression_may_match(
+        expression_project(filter, &(partition_spec){.fields = {&part, 1, 0}}, memory), read_one,
+        &bucket));
+}
+
 static bool row_matches(size_t operation, int64_t row, int64_t constant)
 {
     const bool results[] = {row<constant, row <= constant, row> constant, row >= constant,
