@@ -15,6 +15,7 @@ postgres_server() { program initdb || compgen -G '/usr/lib/postgresql/*/bin/init
 # Group, Debian package, and the command that succeeds when it is there, however it was installed.
 NEEDS='
 build   build-essential       c_compiler
+build   make                  program make
 build   pkg-config            program pkg-config
 build   libmicrohttpd-dev     library libmicrohttpd
 build   libjansson-dev        library jansson
