@@ -12,16 +12,18 @@ enum {
 
 static int post(int client, const char *path, size_t size)
 {
-    ck_assert(client_send(client, "POST %s HTTP/1.1\r\nContent-Length: %zu\r\n\r\n%s", path, size,
-                          filler(size)));
+    ck_assert(client_send(client,
+                          "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %zu\r\n\r\n%s",
+                          path, size, filler(size)));
     return client;
 }
 
 static int post_chunked(int client, const char *path, size_t size, const char *ending)
 {
-    ck_assert(client_send(client,
-                          "POST %s HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n%zx\r\n%s\r\n%s",
-                          path, size, filler(size), ending));
+    ck_assert(client_send(
+        client,
+        "POST %s HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n%zx\r\n%s\r\n%s",
+        path, size, filler(size), ending));
     return client;
 }
 
@@ -78,7 +80,8 @@ TEST(the_budget_counts_bytes_that_arrive_and_spares_small_bodies)
     options.idle_timeout_ms = 3000;
     listener_start(options);
     for (int i = 0; i < 8; i++)
-        client_send(client_connect(), "POST /echo HTTP/1.1\r\nContent-Length: %d\r\n\r\nx", MIB);
+        client_send(client_connect(),
+                    "POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\nx", MIB);
 
     int holders[2]; /* the budget, and the overdraft */
     for (size_t i = 0; i < COUNT_OF(holders); i++) {
@@ -124,8 +127,9 @@ TEST(idle_and_dripping_connections_are_closed_but_a_slow_handler_is_not)
     sem_wait(&entered);
 
     int idle = client_connect();
-    static const char *const starts[] = {"GET /", "GET /cached HTTP/1.1\r\nSlow: ",
-                                         "POST /echo HTTP/1.1\r\nContent-Length: 99999\r\n\r\n"};
+    static const char *const starts[] = {
+        "GET /", "GET /cached HTTP/1.1\r\nSlow: ",
+        "POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\n"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         int client = client_connect();
         client_send(client, "%s", starts[i]);

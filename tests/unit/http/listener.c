@@ -165,7 +165,8 @@ reply client_read(int client)
 
 reply client_ask(int client, const char *line, const char *headers)
 {
-    client_send(client, "%s HTTP/1.1\r\n%s\r\n", line, headers);
+    const char *host = strstr(headers, "Host:") ? "" : "Host: localhost\r\n";
+    client_send(client, "%s HTTP/1.1\r\n%s%s\r\n", line, host, headers);
     return text_starts_with(line, "HEAD") ? client_read_head(client) : client_read(client);
 }
 

@@ -1,3 +1,5 @@
+#include <microhttpd.h>
+
 #include "listener.h"
 
 typedef struct {
@@ -117,7 +119,9 @@ TEST(a_body_that_cannot_be_taken_is_refused_before_it_is_sent)
          REFUSED(ERROR_INVALID), "Content-Encoding gzip"},
         {"Content-Length: 5\r\nContent-Length: 6", REFUSED(ERROR_INVALID), "several"},
         {"Content-Length: 5\r\nTransfer-Encoding: chunked", REFUSED(ERROR_INVALID), "both"},
+#if MHD_VERSION < 0x01000000 /* later versions refuse this themselves */
         {"Transfer-Encoding: gzip", REFUSED(ERROR_INVALID), "chunked"},
+#endif
     };
     listener_start(listener_options());
     check_headers("POST /echo", cases, COUNT_OF(cases));
