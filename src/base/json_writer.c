@@ -113,7 +113,7 @@ static void write_real(buffer *out, const char *key, double number, bool single)
         json_write_text(out, key, isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
         return;
     }
-    char digits[32];
+    char digits[40];
     for (int precision = single ? 6 : 15; precision <= 17; precision++) {
         (void)snprintf(digits, sizeof digits, "%.*g", precision, number);
         double read_back = strtod(digits, NULL);
