@@ -50,16 +50,28 @@ class CheckedCatalog(RestCatalog):
 
 
 class Client:
-    """A client of one server, which threads may share. Options are those of `requests`."""
+    """A client of one server, which threads may share. Options are those of `requests`.
 
-    def __init__(self, server):
+    `headers` go with every request.
+    """
+
+    def __init__(self, server, headers=None):
         self._server = server
         self._local = threading.local()
+        self.headers = dict(headers or {})
+
+    def on(self, server):
+        """The same caller on another replica."""
+        return Client(server, self.headers) if self.headers else server.client
+
+    def with_headers(self, headers):
+        return Client(self._server, self.headers | headers)
 
     def request(self, method, path, json=None, **options):
         if not hasattr(self._local, "session"):
             self._local.session = requests.Session()
             self._local.session.trust_env = False
+            self._local.session.headers.update(self.headers)
             self._local.session.hooks["response"].append(_check)
         options = {"timeout": 120, "allow_redirects": False} | options
         return self._local.session.request(method, self._server.url + path, json=json, **options)
@@ -75,6 +87,9 @@ class Client:
 
     def put(self, path, json=None, **options):
         return self.request("PUT", path, json, **options)
+
+    def patch(self, path, json=None, **options):
+        return self.request("PATCH", path, json, **options)
 
     def delete(self, path, **options):
         return self.request("DELETE", path, **options)
@@ -123,7 +138,7 @@ class Table:
 
     def on(self, server):
         """The same table through another replica."""
-        return Table(server.client, self.namespace, self.name)
+        return Table(self.client.on(server), self.namespace, self.name)
 
     def load(self):
         return ok(self.client.get(self.path))
