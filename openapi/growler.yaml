@@ -11,9 +11,16 @@ info:
     - A path is split at `/` and then decoded once, with `+` as a space. Doubled and trailing
       slashes are ignored. A JSON body is read whatever its `Content-Type`.
     - Loads and lists of 4 KiB or more are gzipped for a client that accepts it.
-    - Every failure has the body `Failure`. An unknown path is 404, and a wrong method 405.
+    - Every failure but OAuth's own has the body `Failure`. An unknown path is 404, and a wrong
+      method 405.
+    - With authentication on, a request needs a bearer token. `growler routes` prints the privilege
+      that each route needs. What the caller may not describe is answered as if it were missing.
 servers:
   - url: http://127.0.0.1:8181
+security:
+  - oauth: []
+  - bearer: []
+  - {}
 tags:
   - {name: service, description: Probes and descriptions of the process.}
   - {name: namespaces, description: Nested folders of names.}
@@ -22,12 +29,20 @@ tags:
   - {name: functions, description: SQL functions. They have their own space of names.}
   - {name: writing, description: Snapshots that the server writes.}
   - {name: history, description: "What a table holds, now or earlier."}
+  - {name: identity, description: "Tokens, principals and roles."}
+  - {name: grants, description: Who may do what.}
+  - {name: warehouses, description: "Sets of namespaces, each with its own storage."}
+  - {name: storage, description: Access to S3 for clients that have no keys.}
+  - {name: transactions, description: Work that spans requests and is published at once.}
+  - {name: events, description: The feed of changes.}
+  - {name: maintenance, description: "Jobs that look after tables, and undoing a drop."}
 
 paths:
   /healthz:
     get:
       operationId: getHealth
       tags: [service]
+      security: []
       summary: Tell whether the process runs
       responses:
         "200": {$ref: "#/components/responses/Healthy"}
@@ -37,6 +52,7 @@ paths:
     get:
       operationId: getReadiness
       tags: [service]
+      security: []
       summary: Tell whether to send requests here
       description: 503 while the database does not answer or the server is draining.
       responses:
@@ -47,6 +63,7 @@ paths:
     get:
       operationId: getMetrics
       tags: [service]
+      security: []
       summary: Read the counters
       responses:
         "200": {$ref: "#/components/responses/Metrics"}
@@ -56,6 +73,7 @@ paths:
     get:
       operationId: getOpenApi
       tags: [service]
+      security: []
       summary: Read this file
       responses:
         "200": {$ref: "#/components/responses/Description"}
@@ -176,10 +194,11 @@ paths:
       tags: [tables]
       summary: Create or stage a table
       description: >
-        Field ids are assigned afresh. Staging stores nothing: the table appears with a later commit
+        Field ids are assigned afresh. Staging writes no file: the table appears with a later commit
         that has `assert-create`.
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
+        - $ref: "#/components/parameters/X-Iceberg-Access-Delegation"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/NewTable"}}}
@@ -202,6 +221,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/snapshots"
         - $ref: "#/components/parameters/If-None-Match"
+        - $ref: "#/components/parameters/X-Iceberg-Access-Delegation"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/Table"}
         "304": {$ref: "#/components/responses/Unchanged"}
@@ -211,6 +232,8 @@ paths:
       operationId: tableExists
       tags: [tables]
       summary: Test for a table
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "204": {description: It exists.}
         "404": {$ref: "#/components/responses/Missing"}
@@ -224,6 +247,7 @@ paths:
         whose snapshot is in the table answers 200.
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/TableCommit"}}}
@@ -236,7 +260,7 @@ paths:
       operationId: dropTable
       tags: [tables]
       summary: Drop a table
-      description: Its files stay.
+      description: It can be restored for `--drop-retention`. 403 under `growler.protected`.
       parameters:
         - $ref: "#/components/parameters/purgeRequested"
         - $ref: "#/components/parameters/Idempotency-Key"
@@ -255,6 +279,7 @@ paths:
       summary: Adopt a table by its metadata file
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
+        - $ref: "#/components/parameters/X-Iceberg-Access-Delegation"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/TableRegistration"}}}
@@ -313,6 +338,8 @@ paths:
       description: >
         Answers with the first page. `submitted` comes only from a server with
         `--plan-async-after`. A damaged or missing manifest is a 500 that names the file.
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Scan"}}}
@@ -331,6 +358,8 @@ paths:
       operationId: fetchPlanningResult
       tags: [tables]
       summary: Get a plan's status, and its first page when that is ready
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/Plan"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -340,6 +369,8 @@ paths:
       tags: [tables]
       summary: Cancel a plan
       description: Its status becomes `cancelled`, and its plan tasks 404.
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "204": {description: Done.}
         "404": {$ref: "#/components/responses/Missing"}
@@ -354,6 +385,8 @@ paths:
       operationId: fetchScanTasks
       tags: [tables]
       summary: Get a later page of a plan
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/PlanTask"}}}
@@ -392,6 +425,7 @@ paths:
         order, each checked against the result of the one before.
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Transaction"}}}
@@ -598,6 +632,7 @@ paths:
         - $ref: "#/components/parameters/as-of"
         - $ref: "#/components/parameters/pageToken"
         - $ref: "#/components/parameters/pageSize"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/SnapshotPage"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -608,9 +643,10 @@ paths:
       summary: Add and remove data files in one snapshot
       description: >
         Concurrent appends do not conflict. 409 for a path that is already in the table, a removed
-        file that is gone, or a stale `parent-snapshot-id`.
+        file that is gone, a path that a job is about to delete, or a stale `parent-snapshot-id`.
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/NewSnapshot"}}}
@@ -630,6 +666,8 @@ paths:
       operationId: loadSnapshot
       tags: [history]
       summary: Read one snapshot
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/Snapshot"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -647,6 +685,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/pageToken"
         - $ref: "#/components/parameters/pageSize"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/SchemaPage"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -669,6 +708,7 @@ paths:
         - $ref: "#/components/parameters/filter"
         - $ref: "#/components/parameters/pageToken"
         - $ref: "#/components/parameters/pageSize"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/FilePage"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -681,6 +721,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/branch"
         - $ref: "#/components/parameters/Idempotency-Key"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/octet-stream: {}}
@@ -707,6 +748,7 @@ paths:
         - $ref: "#/components/parameters/filter"
         - $ref: "#/components/parameters/pageToken"
         - $ref: "#/components/parameters/pageSize"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/PartitionPage"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -723,6 +765,7 @@ paths:
       summary: Move a branch back to one of its ancestors
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Rollback"}}}
@@ -732,7 +775,508 @@ paths:
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/oauth/tokens:
+    post:
+      operationId: getToken
+      tags: [identity]
+      security: [{basic: []}, {}]
+      summary: Log in, or renew a token
+      description: >
+        The token holds on every replica. After five failures for a client id, each further one
+        waits longer. 400 while authentication is off.
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded: {schema: {$ref: "#/components/schemas/TokenRequest"}}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "400": {$ref: "#/components/responses/OAuthFailure"}
+        "401": {$ref: "#/components/responses/OAuthFailure"}
+        "429": {$ref: "#/components/responses/Throttled"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/me:
+    get:
+      operationId: getCaller
+      tags: [identity]
+      summary: Tell who the caller is
+      responses:
+        "200": {$ref: "#/components/responses/Caller"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/principals:
+    get:
+      operationId: listPrincipals
+      tags: [identity]
+      summary: List principals
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/PrincipalPage"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createPrincipal
+      tags: [identity]
+      summary: Create a principal
+      description: >
+        409 for a taken name or subject. `anonymous` and the administrator's id are taken.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewPrincipal"}}}
+      responses:
+        "200": {$ref: "#/components/responses/PrincipalWithSecret"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/principals/{name}:
+    parameters:
+      - $ref: "#/components/parameters/principalPath"
+    get:
+      operationId: loadPrincipal
+      tags: [identity]
+      summary: Read a principal
+      responses:
+        "200": {$ref: "#/components/responses/Principal"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    patch:
+      operationId: updatePrincipal
+      tags: [identity]
+      summary: Replace a principal's roles
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PrincipalChange"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Principal"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: deletePrincipal
+      tags: [identity]
+      summary: Delete a principal, with its tokens and grants
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/principals/{name}/rotate:
+    parameters:
+      - $ref: "#/components/parameters/principalPath"
+    post:
+      operationId: rotatePrincipal
+      tags: [identity]
+      summary: Replace a principal's secret, and end its tokens
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "200": {$ref: "#/components/responses/PrincipalWithSecret"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/roles:
+    get:
+      operationId: listRoles
+      tags: [identity]
+      summary: List the roles that have a member or a grant
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/RolePage"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/roles/{name}:
+    parameters:
+      - $ref: "#/components/parameters/rolePath"
+    delete:
+      operationId: deleteRole
+      tags: [identity]
+      summary: Take a role from its members, and revoke its grants
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses:
+    get:
+      operationId: listWarehouses
+      tags: [warehouses]
+      summary: List the warehouses in which the caller has a grant
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/WarehousePage"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createWarehouse
+      tags: [warehouses]
+      summary: Create a warehouse
+      description: 400 if one of its locations overlaps another warehouse's.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewWarehouse"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Warehouse"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+    get:
+      operationId: loadWarehouse
+      tags: [warehouses]
+      summary: Read a warehouse's settings
+      responses:
+        "200": {$ref: "#/components/responses/Warehouse"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    patch:
+      operationId: updateWarehouse
+      tags: [warehouses]
+      summary: Change a warehouse's settings
+      description: >
+        Null unsets a setting. A former `location` joins `allowed-locations`, unless those are given
+        too. 400 for `default`, which flags set.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/WarehouseSettings"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Warehouse"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: deleteWarehouse
+      tags: [warehouses]
+      summary: Delete an empty warehouse
+      description: 409 while it has a namespace or a purge is to come. 400 for `default`.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/grants:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+    get:
+      operationId: listGrants
+      tags: [grants]
+      summary: List the grants on what the caller manages
+      parameters:
+        - $ref: "#/components/parameters/principal"
+        - $ref: "#/components/parameters/role"
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/GrantPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createGrant
+      tags: [grants]
+      summary: Grant a privilege
+      description: The same grant again gets the same id.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewGrant"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Grant"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/grants/{id}:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/grantPath"
+    delete:
+      operationId: deleteGrant
+      tags: [grants]
+      summary: Revoke a grant
+      description: It holds on every replica from the next request.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/credentials:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    get:
+      operationId: loadCredentials
+      tags: [storage]
+      summary: Get temporary keys for a table's folders
+      description: >
+        They are read-only for a caller who may not write. A staged table is served to its stager.
+      responses:
+        "200": {$ref: "#/components/responses/Credentials"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/sign:
+    parameters:
+      - $ref: "#/components/parameters/prefix"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    post:
+      operationId: signRequest
+      tags: [storage]
+      summary: Sign one request to S3
+      description: >
+        403 for a request that could reach outside the table or beyond the caller's privilege, and
+        where `storage-access` is `vend` or `none`. A staged table is served to its stager, and a
+        dropped one to its dropper for an hour.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RequestToSign"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Signature"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/transactions:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+    get:
+      operationId: listTransactions
+      tags: [transactions]
+      summary: List open transactions
+      description: The caller's own, or all for a manager of the warehouse.
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/TransactionPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: beginTransaction
+      tags: [transactions]
+      summary: Begin a transaction
+      description: Pins what it names at one instant. Any other table is pinned when first used.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewTransaction"}}}
+      responses:
+        "200": {$ref: "#/components/responses/OpenTransaction"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/transactions/{id}:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/transactionPath"
+    get:
+      operationId: loadTransaction
+      tags: [transactions]
+      summary: Read a transaction's state and pins
+      responses:
+        "200": {$ref: "#/components/responses/OpenTransaction"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: abortTransaction
+      tags: [transactions]
+      summary: Abort a transaction
+      description: Safe to resend. 400 once it has been committed.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/transactions/{id}/commit:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/transactionPath"
+    post:
+      operationId: commitOpenTransaction
+      tags: [transactions]
+      summary: Publish a transaction's commits, all at once
+      description: >
+        Safe to resend. 409 names a written table that has since moved, been renamed, dropped or
+        replaced; nothing is published, and the transaction stays open. 400 once it has been aborted
+        or has expired.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/events:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+    get:
+      operationId: listEvents
+      tags: [events]
+      summary: Read the changes that the caller may see
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/eventPageSize"
+        - $ref: "#/components/parameters/namespaceQuery"
+        - $ref: "#/components/parameters/tableQuery"
+        - $ref: "#/components/parameters/order"
+      responses:
+        "200": {$ref: "#/components/responses/EventPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "410": {$ref: "#/components/responses/CursorExpired"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/dropped:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+    get:
+      operationId: listDropped
+      tags: [maintenance]
+      summary: List the tables and views that can be restored
+      parameters:
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/DroppedPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/dropped/{id}/restore:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/droppedPath"
+    post:
+      operationId: restoreDropped
+      tags: [maintenance]
+      summary: Bring a dropped table or view back, with its grants
+      description: >
+        404 once the retention is over, another table has its location, or its purge has begun.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Restoration"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Restored"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/health:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    get:
+      operationId: getTableHealth
+      tags: [maintenance]
+      summary: Measure a table, and name the tasks that would help
+      responses:
+        "200": {$ref: "#/components/responses/TableHealth"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/maintenance:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/table"
+    post:
+      operationId: startJob
+      tags: [maintenance]
+      summary: Queue a job for a table
+      description: 429 while the table has 100 unfinished jobs.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/JobRequest"}}}
+      responses:
+        "202": {$ref: "#/components/responses/NewJob"}
+        "404": {$ref: "#/components/responses/Missing"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "429": {$ref: "#/components/responses/Throttled"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/jobs:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+    get:
+      operationId: listJobs
+      tags: [maintenance]
+      summary: List the jobs of the tables that the caller may read
+      parameters:
+        - $ref: "#/components/parameters/namespaceQuery"
+        - $ref: "#/components/parameters/tableQuery"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/pageToken"
+        - $ref: "#/components/parameters/pageSize"
+      responses:
+        "200": {$ref: "#/components/responses/JobPage"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/v1/warehouses/{warehouse}/jobs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/warehouse"
+      - $ref: "#/components/parameters/jobPath"
+    get:
+      operationId: loadJob
+      tags: [maintenance]
+      summary: Read a job's state, progress and result
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: cancelJob
+      tags: [maintenance]
+      summary: Cancel a job
+      description: A running one fails at its next step, and a finished one stays. 400 for a purge.
+      parameters:
+        - $ref: "#/components/parameters/Idempotency-Key"
+      responses:
+        "204": {description: Done.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
 components:
+  securitySchemes:
+    oauth:
+      type: oauth2
+      description: A principal's or the administrator's id and secret. Scopes are ignored.
+      flows: {clientCredentials: {tokenUrl: /v1/oauth/tokens, scopes: {}}}
+    bearer:
+      type: http
+      scheme: bearer
+      description: A token from `/v1/oauth/tokens`, or a JWT from an `--oidc-issuer`.
+    basic: {type: http, scheme: basic, description: "A client id and secret, to get a token."}
+
   parameters:
     prefix:
       {name: prefix, in: path, required: true, schema: {$ref: "#/components/schemas/WarehouseName"}}
@@ -754,6 +1298,12 @@ components:
     snapshotPath:
       {name: snapshot-id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
     plan-id: {name: plan-id, in: path, required: true, schema: {type: string}}
+    principalPath: {name: name, in: path, required: true, schema: {type: string}}
+    rolePath: {name: name, in: path, required: true, schema: {type: string}}
+    grantPath: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
+    droppedPath: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
+    jobPath: {name: id, in: path, required: true, schema: {type: string}}
+    transactionPath: {name: id, in: path, required: true, schema: {type: string}}
     warehouseQuery:
       name: warehouse
       in: query
@@ -782,7 +1332,7 @@ components:
     purgeRequested:
       name: purgeRequested
       in: query
-      description: Recorded with the drop. `True` and `False` are accepted too.
+      description: Deletes the files once the retention is over. `True` and `False` are accepted.
       schema: {type: boolean, default: false}
     snapshot-id: {name: snapshot-id, in: query, schema: {$ref: "#/components/schemas/Long"}}
     ref: {name: ref, in: query, description: A branch or tag., schema: {type: string}}
@@ -793,6 +1343,50 @@ components:
       description: Leaves out the files that cannot hold a matching row. Names are the current schema's.
       content: {application/json: {schema: {$ref: "#/components/schemas/Predicate"}}}
     branch: {name: branch, in: query, schema: {$ref: "#/components/schemas/Branch"}}
+    principal:
+      {name: principal, in: query, description: Only its own grants., schema: {type: string}}
+    role: {name: role, in: query, description: Only its grants., schema: {type: string}}
+    after:
+      name: after
+      in: query
+      description: A `cursor`, or `latest` for now. Without it, from the oldest event that is kept.
+      schema: {type: string}
+    wait:
+      name: wait
+      in: query
+      description: How long to wait for an event when there is none. At most `5m`.
+      schema: {$ref: "#/components/schemas/Duration"}
+    eventPageSize: {name: pageSize, in: query, schema: {type: integer, minimum: 1, default: 1000}}
+    namespaceQuery:
+      name: namespace
+      in: query
+      description: Only this namespace and what is below it. The levels are joined by `%1F`.
+      schema: {type: string}
+    tableQuery:
+      name: table
+      in: query
+      description: Only this table of `namespace`, under whatever name it had.
+      schema: {type: string}
+    state: {name: state, in: query, schema: {$ref: "#/components/schemas/JobState"}}
+    order:
+      name: order
+      in: query
+      description: With `newest`, `after` goes on backwards, and there is no `wait`.
+      schema: {enum: [oldest, newest], default: oldest}
+    X-Iceberg-Access-Delegation:
+      name: X-Iceberg-Access-Delegation
+      in: header
+      description: >
+        The storage access that the client can use, where `storage-access` is `asked`. Keys are
+        tried before signing.
+      schema: {type: array, items: {enum: [vended-credentials, remote-signing]}}
+    X-Growler-Transaction:
+      name: X-Growler-Transaction
+      in: header
+      description: >
+        Runs the request inside this transaction: reads see its pins, and commits are staged. 400
+        if it is unknown, another's or ended, and on a change whose route does not list this header.
+      schema: {type: string}
     If-None-Match:
       name: If-None-Match
       in: header
@@ -804,12 +1398,13 @@ components:
       description: >
         Makes a retry safe on any replica, for the `idempotency-key-lifetime` of `/v1/config`. A 2xx
         or 4xx outcome is replayed, possibly with newer metadata. The same key with another method,
-        path, query or body is 400.
+        path, query or body is 400. A key belongs to its caller and transaction, and a refusal for
+        want of access is not replayed.
       schema: {type: string, format: uuid}
 
   headers:
     ETag:
-      description: Names this version of the metadata. It is the same on every replica.
+      description: Names this version and the storage access given. It is the same on every replica.
       required: true
       schema: {type: string}
 
@@ -840,7 +1435,9 @@ components:
                 $ref: "#/components/schemas/Strings"
               idempotency-key-lifetime: {type: string, format: duration}
     Namespace:
-      description: The namespace. Its properties always have a `location`.
+      description: >
+        The namespace. Its properties have a `location`, but are empty for a caller whose grants
+        are all below it.
       content:
         application/json:
           schema:
@@ -848,7 +1445,9 @@ components:
             required: [namespace, properties]
             properties:
               namespace: {$ref: "#/components/schemas/Levels"}
-              properties: {$ref: "#/components/schemas/Properties", required: [location]}
+              properties:
+                $ref: "#/components/schemas/Properties"
+                anyOf: [{required: [location]}, {maxProperties: 0}]
     PropertiesChanged:
       description: The keys that were set, removed, and not there to remove.
       content:
@@ -990,6 +1589,175 @@ components:
     PlanPage:
       description: The page that the plan task stands for.
       content: {application/json: {schema: {$ref: "#/components/schemas/PlanPage"}}}
+    Token:
+      description: A new bearer token.
+      headers: {Cache-Control: {required: true, schema: {const: no-store}}}
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [access_token, token_type, expires_in, issued_token_type]
+            properties:
+              access_token: {type: string, minLength: 1}
+              token_type: {const: bearer}
+              expires_in: {type: integer, description: Seconds.}
+              issued_token_type: {const: "urn:ietf:params:oauth:token-type:access_token"}
+    Caller:
+      description: Without authentication, the administrator `anonymous`.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, roles, admin, authentication]
+            properties:
+              name: {type: string}
+              roles: {$ref: "#/components/schemas/Strings"}
+              admin: {type: boolean}
+              authentication: {type: boolean, description: Whether the server asks for tokens.}
+    Principal:
+      description: The principal, without its secret.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Principal", not: {required: [client-secret]}}
+    PrincipalWithSecret:
+      description: The principal. Its secret is shown this once, and not even in a replay.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Principal"
+            properties: {client-secret: {type: string, minLength: 1}}
+    PrincipalPage:
+      description: Principals, by name.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [principals]
+            properties:
+              principals:
+                type: array
+                items: {$ref: "#/components/schemas/Principal", not: {required: [client-secret]}}
+    RolePage:
+      description: Roles, by name.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [roles]
+            properties:
+              roles: {type: array, items: {$ref: "#/components/schemas/Role"}}
+    Warehouse:
+      description: The warehouse.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Warehouse"}}}
+    WarehousePage:
+      description: Warehouses, by name.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [warehouses]
+            properties:
+              warehouses: {type: array, items: {$ref: "#/components/schemas/Warehouse"}}
+    Grant:
+      description: The grant.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}
+    GrantPage:
+      description: Grants, with their targets' present names.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [grants]
+            properties:
+              grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}
+    Credentials:
+      description: One entry, or none where there is no STS to ask.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [storage-credentials]
+            properties: {storage-credentials: {$ref: "#/components/schemas/StorageCredentials"}}
+    Signature:
+      description: The address and the headers to send.
+      headers:
+        Cache-Control:
+          description: "`private` for a read, whose signature may be used again."
+          schema: {type: string}
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [uri, headers]
+            properties: {uri: {type: string}, headers: {$ref: "#/components/schemas/Headers"}}
+    OpenTransaction:
+      description: The transaction, with its pins.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/TransactionState", required: [tables]}
+    TransactionPage:
+      description: Transactions, without their pins.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [transactions]
+            properties:
+              transactions: {type: array, items: {$ref: "#/components/schemas/TransactionState"}}
+    EventPage:
+      description: Events in the order of their commits. None is missed or repeated.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [events, cursor, has-more]
+            properties:
+              events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+              cursor: {type: string, description: The next request's `after`.}
+              has-more: {type: boolean}
+    DroppedPage:
+      description: Those that the caller may describe, newest first.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [dropped]
+            properties:
+              dropped: {type: array, items: {$ref: "#/components/schemas/Dropped"}}
+    Restored:
+      description: The table or view, as a load gives it.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [metadata-location, metadata]
+            properties:
+              metadata-location: {type: string}
+              metadata:
+                anyOf:
+                  - $ref: "#/components/schemas/TableMetadata"
+                  - $ref: "#/components/schemas/ViewMetadata"
+              config: {$ref: "#/components/schemas/Properties"}
+    TableHealth:
+      description: The state of the head of main.
+      content: {application/json: {schema: {$ref: "#/components/schemas/TableHealth"}}}
+    NewJob:
+      description: The job is queued.
+      content:
+        application/json:
+          schema: {type: object, required: [job-id], properties: {job-id: {type: string}}}
+    Job:
+      description: The job.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+    JobPage:
+      description: Jobs, newest first.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Page"
+            required: [jobs]
+            properties:
+              jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
     Unchanged:
       description: The version that `If-None-Match` names is current.
       headers: {ETag: {$ref: "#/components/headers/ETag"}}
@@ -997,8 +1765,9 @@ components:
       description: >
         `NoSuchWarehouseException`, `NoSuchNamespaceException`, `NoSuchTableException`,
         `NoSuchViewException` or `NoSuchFunctionException`; `NotFoundException` for a file,
-        snapshot, ref or time; `NoSuchPlanIdException` or `NoSuchPlanTaskException` for one that is
-        unknown, expired or another table's.
+        snapshot, ref, time, principal, role, grant, transaction, job or dropped object;
+        `NoSuchPlanIdException` or `NoSuchPlanTaskException` for one that is unknown, expired or
+        another table's. What the caller may not describe gets the same answer.
       content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
     Conflict:
       description: >
@@ -1008,10 +1777,31 @@ components:
     Contradiction:
       description: "`UnprocessableEntityException`: a key is both set and removed."
       content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+    CursorExpired:
+      description: >
+        `CursorExpiredException`: events after it have passed `--event-retention`.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+    Throttled:
+      description: "`TooManyRequestsException`: too many failed logins, or unfinished jobs."
+      headers: {Retry-After: {required: true, schema: {type: integer}}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+    OAuthFailure:
+      description: 401 for a wrong id or secret, and 400 for any other fault in the request.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error, error_description]
+            properties:
+              error:
+                enum: [invalid_client, invalid_request, invalid_grant, unsupported_grant_type]
+              error_description: {type: string, minLength: 1}
     Failure:
       description: |
         - 400: bad input, which the message names.
-        - 403: a foreign `Host` or `Origin`.
+        - 401: no token, or a bad or expired one. The reply has `WWW-Authenticate`.
+        - 403: a missing privilege, which the message names; a protected table; or, without
+          authentication, a foreign `Host` or `Origin`.
         - 413: the body is past a limit.
         - 500: a fault. After `CommitStateUnknownException` the change may have landed.
         - 503: the database or the storage cannot be reached. Nothing changed; see `Retry-After`.
@@ -1019,7 +1809,7 @@ components:
         application/json:
           schema:
             $ref: "#/components/schemas/Failure"
-            properties: {error: {properties: {code: {enum: [400, 403, 413, 500, 503]}}}}
+            properties: {error: {properties: {code: {enum: [400, 401, 403, 413, 500, 503]}}}}
 
   schemas:
     # Small parts
@@ -1036,6 +1826,8 @@ components:
     Moment:
       type: [string, integer]
       description: An RFC 3339 time, a date, or milliseconds since 1970.
+    Duration: {type: string, description: A number and a unit., examples: [500ms, 30s, 5m, 1h, 7d]}
+    Time: {type: integer, format: int64, description: Milliseconds since 1970.}
     Identifier:
       type: object
       required: [namespace, name]
@@ -1290,6 +2082,14 @@ components:
             scan-planning-mode:
               description: The table's property of this name, or else `--scan-planning-mode`.
               enum: [client, server]
+          description: Also the vended keys, or the settings that older clients need for signing.
+        storage-credentials: {$ref: "#/components/schemas/StorageCredentials"}
+        remote-signing-config:
+          description: What the client sends along to the table's `sign` route.
+          type: object
+          properties:
+            properties: {$ref: "#/components/schemas/Properties"}
+            headers: {$ref: "#/components/schemas/Headers"}
     TableMetadata:
       type: object
       description: Fields that growler does not know are kept through commits.
@@ -1741,3 +2541,281 @@ components:
             type: {const: map}
             key: {$ref: "#/components/schemas/FunctionType"}
             value: {$ref: "#/components/schemas/FunctionType"}
+
+    # Identity and grants
+
+    TokenRequest:
+      type: object
+      description: >
+        The id and secret may come as HTTP Basic instead. An exchange renews a live token of
+        growler's, or else falls back on the id and secret. An `actor_token` is refused.
+      required: [grant_type]
+      properties:
+        grant_type: {enum: [client_credentials, "urn:ietf:params:oauth:grant-type:token-exchange"]}
+        client_id: {type: string, description: May be left out beside a generated secret.}
+        client_secret: {type: string}
+        subject_token: {type: string}
+        subject_token_type: {type: string}
+        scope: {type: string, description: Ignored.}
+    RoleNames:
+      type: array
+      description: Roles are only names. `growler-admin` makes an administrator.
+      items: {$ref: "#/components/schemas/Name"}
+    Role:
+      type: object
+      required: [name]
+      properties: {name: {$ref: "#/components/schemas/Name"}}
+    NewPrincipal:
+      type: object
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        roles: {$ref: "#/components/schemas/RoleNames"}
+        subject: {type: string, description: "The OIDC subject that it stands for, with no secret."}
+        issuer: {type: string, description: "The subject's. By default, the only `--oidc-issuer`."}
+    PrincipalChange:
+      type: object
+      required: [roles]
+      additionalProperties: false
+      properties: {roles: {$ref: "#/components/schemas/RoleNames"}}
+    Principal:
+      type: object
+      required: [name, roles, created-at-ms]
+      oneOf: [{required: [client-id]}, {required: [subject, issuer]}]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        roles: {$ref: "#/components/schemas/RoleNames"}
+        client-id:
+          type: string
+          pattern: "^[A-Za-z0-9._-]+$"
+          description: The name, or a generated id if the name has other characters.
+        subject: {type: string}
+        issuer: {type: string}
+        created-at-ms: {$ref: "#/components/schemas/Time"}
+    GrantTerms:
+      type: object
+      description: On the warehouse, a namespace, or a table or view in it, and all that is below.
+      required: [privilege]
+      oneOf: [{required: [principal]}, {required: [role]}]
+      not: {required: [table, view]}
+      dependentRequired: {table: [namespace], view: [namespace]}
+      properties:
+        principal: {$ref: "#/components/schemas/Name"}
+        role: {$ref: "#/components/schemas/Name"}
+        privilege: {enum: [describe, read, write, manage], description: Each has those before it.}
+        namespace: {$ref: "#/components/schemas/Levels"}
+        table: {$ref: "#/components/schemas/Name"}
+        view: {$ref: "#/components/schemas/Name"}
+    NewGrant: {$ref: "#/components/schemas/GrantTerms", unevaluatedProperties: false}
+    Grant:
+      $ref: "#/components/schemas/GrantTerms"
+      required: [grant-id]
+      properties: {grant-id: {$ref: "#/components/schemas/Long"}}
+
+    # Warehouses and their storage
+
+    WarehouseSettings:
+      type: object
+      description: One that is unset is the server's own.
+      properties:
+        location: {type: string, description: "`s3://bucket/prefix` or an absolute path."}
+        allowed-locations:
+          type: [array, "null"]
+          description: Other places where its tables may live.
+          items: {type: string}
+        s3-endpoint: {type: [string, "null"]}
+        s3-public-endpoint: {type: [string, "null"], description: What clients are told.}
+        s3-region: {type: [string, "null"]}
+        sts-endpoint: {type: [string, "null"]}
+        role-arn: {type: [string, "null"], description: The role that is assumed to vend keys.}
+        storage-profile:
+          type: [string, "null"]
+          description: The name of its keys in `--storage-profiles`.
+        storage-access: {enum: [asked, vend, sign, none, null]}
+        trino-catalog: {type: [string, "null"], description: "Its name in Trino, for compaction."}
+    Warehouse:
+      $ref: "#/components/schemas/WarehouseSettings"
+      required: [name, location]
+      properties: {name: {$ref: "#/components/schemas/WarehouseName"}}
+    NewWarehouse: {$ref: "#/components/schemas/Warehouse", unevaluatedProperties: false}
+    StorageCredentials:
+      type: array
+      maxItems: 1
+      items:
+        type: object
+        required: [prefix, config]
+        properties:
+          prefix: {type: string}
+          config:
+            $ref: "#/components/schemas/Properties"
+            required:
+              [s3.access-key-id, s3.secret-access-key, s3.session-token,
+               s3.session-token-expires-at-ms]
+    Headers: {type: object, additionalProperties: {$ref: "#/components/schemas/Strings"}}
+    RequestToSign:
+      type: object
+      required: [region, uri, method, headers]
+      properties:
+        region: {type: string}
+        uri: {type: string}
+        method: {type: string}
+        headers: {$ref: "#/components/schemas/Headers"}
+        body: {type: string, description: "Needed for a bulk delete, whose keys are checked."}
+        properties: {$ref: "#/components/schemas/Properties"}
+        provider: {type: string, default: s3}
+
+    # Transactions that span requests, and events
+
+    NewTransaction:
+      type: object
+      description: It may pin up to 10,000 tables.
+      additionalProperties: false
+      properties:
+        tables: {type: array, items: {$ref: "#/components/schemas/Identifier"}}
+        namespaces:
+          type: array
+          description: Each pins the tables in and below it that the caller may read.
+          items: {$ref: "#/components/schemas/Levels"}
+        ttl:
+          $ref: "#/components/schemas/Duration"
+          description: From `1s` to `24h`. Each use renews it.
+          default: 1h
+    TransactionState:
+      type: object
+      required: [transaction-id, state, principal, created-at-ms, expires-at-ms, ttl-ms]
+      properties:
+        transaction-id: {type: string}
+        state: {enum: [open, committed, aborted, expired]}
+        principal: {type: string}
+        created-at-ms: {$ref: "#/components/schemas/Time"}
+        expires-at-ms: {$ref: "#/components/schemas/Time"}
+        ttl-ms: {$ref: "#/components/schemas/Long"}
+        tables:
+          type: array
+          items:
+            $ref: "#/components/schemas/Identifier"
+            required: [metadata-location, pinned-metadata-location, written]
+            properties:
+              metadata-location: {type: string, description: What the transaction sees now.}
+              pinned-metadata-location: {type: string}
+              written: {type: boolean}
+    Event:
+      type: object
+      required: [cursor, timestamp-ms, principal, kind, object]
+      properties:
+        cursor: {type: string}
+        timestamp-ms: {$ref: "#/components/schemas/Time"}
+        principal: {type: string}
+        kind:
+          enum:
+            [create, register, commit, update, rename, drop, unregister, restore, purge, rotate,
+             delete]
+        object:
+          type: object
+          required: [type]
+          properties:
+            type: {enum: [table, view, function, namespace, warehouse, principal, role, grant]}
+            id: {$ref: "#/components/schemas/Long"}
+            namespace: {$ref: "#/components/schemas/Levels"}
+            name: {type: string}
+        snapshot-id: {$ref: "#/components/schemas/Long"}
+        metadata-location: {type: string}
+        transaction-id: {type: string}
+        details: {type: object, description: "The grant, or a renamed object's former name."}
+
+    # Maintenance
+
+    Dropped:
+      $ref: "#/components/schemas/Identifier"
+      required:
+        [id, type, dropped-at-ms, dropped-by, restorable-until-ms, purge-requested,
+         metadata-location]
+      properties:
+        id: {$ref: "#/components/schemas/Long"}
+        type: {enum: [table, view]}
+        dropped-at-ms: {$ref: "#/components/schemas/Time"}
+        dropped-by: {type: string}
+        restorable-until-ms: {$ref: "#/components/schemas/Time"}
+        purge-requested: {type: boolean}
+        metadata-location: {type: string}
+    Restoration:
+      type: object
+      description: By default, its former namespace and name.
+      additionalProperties: false
+      properties:
+        namespace: {$ref: "#/components/schemas/Levels"}
+        name: {$ref: "#/components/schemas/Name"}
+    JobOptions:
+      type: object
+      description: One that the task does not take is 400.
+      properties:
+        dry-run: {type: boolean, default: false}
+        older-than:
+          description: For expiry, by default the table's retention; for orphans, `3d`.
+          $ref: "#/components/schemas/Duration"
+        retain-last: {type: integer, minimum: 1, description: For expiry.}
+        force: {type: boolean, default: false, description: Allows orphans younger than a day.}
+    Task: {enum: [expire-snapshots, remove-orphans, rewrite-manifests, compact, check]}
+    JobRequest:
+      $ref: "#/components/schemas/JobOptions"
+      required: [task]
+      unevaluatedProperties: false
+      properties: {task: {$ref: "#/components/schemas/Task"}}
+    JobState: {enum: [queued, running, done, failed]}
+    Job:
+      description: Its table has its present name, or the one that it was dropped under.
+      $ref: "#/components/schemas/Identifier"
+      required:
+        [job-id, task, state, table-id, options, principal, scheduled, cancelled, attempts,
+         created-at-ms]
+      properties:
+        job-id: {type: string}
+        task: {anyOf: [{$ref: "#/components/schemas/Task"}, {const: purge}]}
+        state: {$ref: "#/components/schemas/JobState"}
+        table-id: {$ref: "#/components/schemas/Long"}
+        options: {$ref: "#/components/schemas/JobOptions"}
+        principal: {type: string, description: "Who asked, or `growler` for a scheduled job."}
+        scheduled: {type: boolean}
+        cancelled: {type: boolean}
+        attempts: {type: integer}
+        created-at-ms: {$ref: "#/components/schemas/Time"}
+        started-at-ms: {$ref: "#/components/schemas/Time"}
+        finished-at-ms: {$ref: "#/components/schemas/Time"}
+        progress:
+          type: object
+          required: [phase, done]
+          properties: {phase: {type: string}, done: {type: integer}, total: {type: integer}}
+        cause: {type: string, description: "Why it failed, waits or is tried again."}
+        result: {$ref: "#/components/schemas/JobResult"}
+    JobResult:
+      type: object
+      description: >
+        What was done, also by a job that failed, or what a dry run would do. The members depend on
+        the task. A list holds the first 1,000.
+      properties:
+        expired-snapshots: {type: integer}
+        expired-snapshot-ids: {$ref: "#/components/schemas/Longs"}
+        removed-refs: {$ref: "#/components/schemas/Strings"}
+        listed-files: {type: integer}
+        deleted:
+          type: object
+          description: A count for each kind of file.
+          additionalProperties: {type: integer}
+        deleted-files: {type: integer}
+        deleted-bytes: {$ref: "#/components/schemas/Long"}
+        spared-files: {type: integer}
+        paths: {$ref: "#/components/schemas/Strings", description: The deleted files.}
+        clean: {type: boolean, description: A check that finds problems is still `done`.}
+        problem-count: {type: integer}
+        problems:
+          type: array
+          items:
+            type: object
+            required: [kind, path, message]
+            properties:
+              kind: {enum: [missing, damaged, wrong-size, unreadable]}
+              path: {type: string}
+              message: {type: string}
+    TableHealth:
+      type: object

@@ -7,18 +7,11 @@ import pytest
 from requests.structures import CaseInsensitiveDict
 
 from support import bodies, objects
-from support.client import ok, refused
+from support.client import OWN, ok, refused
 from support.openapi_check import OUR_FILE, apache, check_reply, ours
-from support.server import run_growler
+from support.routes import routes
 
 pytestmark = pytest.mark.sqlite
-
-TABLE = "/v1/{prefix}/namespaces/{namespace}/tables/{table}"
-NOT_SERVED = {
-    "POST /v1/oauth/tokens",
-    f"GET {TABLE}/credentials",
-    f"POST {TABLE}/sign",
-}
 
 
 def endpoints(description, start):
@@ -31,11 +24,14 @@ def filled(pattern):
     return re.sub("{.*?}", "1", re.sub("{(prefix|warehouse)}", "default", pattern))
 
 
-def test_description_and_route_table_are_equal(tmp_path):
-    done = run_growler("routes", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    described = [f"{o.method} {o.pattern} {o.operation_id}" for o in ours().operations]
-    assert sorted(done.stdout.splitlines()) == sorted(described)
+def test_description_and_route_table_are_equal():
+    described = [(o.method, o.pattern, o.operation_id) for o in ours().operations]
+    assert sorted((r.method, r.pattern, r.operation_id) for r in routes()) == sorted(described)
+
+
+def test_only_the_open_routes_are_described_without_a_bearer_token():
+    described = {o.operation_id for o in ours().operations if "security" in ours().definition(o)}
+    assert described == {route.operation_id for route in routes() if route.privilege == "none"}
 
 
 def test_server_serves_its_description(client):
@@ -48,30 +44,23 @@ def test_config_lists_exactly_the_described_endpoints_of_the_spec(client):
 
 
 def test_every_described_route_reaches_a_handler(client):
+    unrouted = refused(client.get("/nowhere"), 404).partition("GET")[0]
     for operation in ours().operations:
-        body = {} if operation.method in ("POST", "PUT") else None
+        body = {} if operation.method in ("POST", "PUT", "PATCH") else None
         reply = client.request(operation.method, filled(operation.pattern), body)
         assert reply.status_code in (200, 400, 404), operation
         if reply.status_code == 404 and operation.method != "HEAD":
-            assert reply.json()["error"]["type"].startswith("NoSuch"), operation
+            assert not reply.json()["error"]["message"].startswith(unrouted), operation
 
 
-def test_endpoints_that_config_leaves_out_do_not_work(client):
-    client.create_namespace("1")
-    client.create_table("1", "1")
-    for endpoint in NOT_SERVED:
-        method, pattern = endpoint.split()
-        refused(client.request(method, filled(pattern)), 404)
-
-
-def test_all_of_apaches_other_operations_are_described():
+def test_all_of_apaches_operations_are_described():
     if not apache():
         pytest.skip("GROWLER_APACHE_OPENAPI is not set")
-    assert endpoints(apache(), "/v1/") - endpoints(ours(), "/v1/") == NOT_SERVED
-    assert {o for o in ours().operations if o.pattern.startswith("/v1/")} < set(apache().operations)
+    described = {o for o in ours().operations if o.pattern.startswith("/v1/")}
+    assert described == set(apache().operations)
 
 
-def test_bodies_that_the_server_takes_fit_the_description(table):
+def test_bodies_that_the_server_takes_fit_the_description(table, storage):
     staged = table.client.table("ns", "staged")
     creation = objects.stage(staged)
     metadata = table.metadata()
@@ -87,6 +76,13 @@ def test_bodies_that_the_server_takes_fit_the_description(table):
             f"{staged.own_path}/snapshots",
             {"add": [objects.data_file(creation["updates"][-1]["location"], "a")]},
         ),
+        ("POST", "/api/v1/principals", {"name": "ann", "roles": ["staff"]}),
+        ("PATCH", "/api/v1/principals/ann", {"roles": []}),
+        ("POST", f"{OWN}/grants", {"role": "r", "privilege": "read", "namespace": ["ns"]}),
+        ("POST", "/api/v1/warehouses", {"name": "other", "location": storage.outside}),
+        ("PATCH", "/api/v1/warehouses/other", {"storage-access": "none", "s3-region": None}),
+        ("POST", f"{OWN}/transactions", {"tables": [table.identifier], "ttl": "5m"}),
+        ("POST", f"{table.own_path}/maintenance", {"task": "remove-orphans", "dry-run": True}),
     ]
     for method, path, body in requests:
         content = ours().definition(ours().find(method, path))["requestBody"]["content"]
@@ -121,6 +117,7 @@ def failure(code):
         ("/v1/namespaces", 409, failure(409), "error/code"),
         ("/v1/namespaces", 404, failure(400), "came with the status 404"),
         ("/v1/namespaces/a/tables/b", 200, {}, "has no ETag"),
+        ("/v1/namespaces", 401, failure(401), "challenge"),
         ("/nowhere", 200, {}, "is not described"),
         ("/nowhere", 404, {"message": "no"}, "breaks growler.yaml"),
     ],

@@ -17,7 +17,7 @@ import yaml
 
 OUR_FILE = Path(__file__).resolve().parents[2] / "openapi/growler.yaml"
 
-_METHODS = ("get", "head", "post", "put", "delete")
+_METHODS = ("get", "head", "post", "put", "patch", "delete")
 # After /v1/, one of these means that the prefix was left out.
 _FIRST_WORDS = ("namespaces", "tables", "views", "transactions")
 
@@ -167,12 +167,14 @@ def apache():
     return Description("Apache's file", _bridge_apache_defects(_read(Path(path)))) if path else None
 
 
-def _departs_from_apache(operation, status, body):
+def _departs_from_apache(operation, status):
     """Whether this is one of the statuses that growler adds, on purpose, to Apache's lists."""
     if status == 304:  # Only a client that sent If-None-Match gets it.
         return operation.operation_id in ("loadView", "loadFunction")
-    if status == 404:
-        return operation.operation_id == "createNamespace" and b"NoSuchWarehouseException" in body
+    if status == 404:  # The warehouse, parent or table is missing, or hidden from the caller.
+        return operation.operation_id in ("createNamespace", "signRequest")
+    if operation.operation_id == "getToken":  # OAuth has no words for throttling or a fault.
+        return status not in (200, 400, 401)
     return status == 413
 
 
@@ -184,12 +186,16 @@ def check_reply(method, url, status, headers, body):
     else:
         assert status >= 400, f"{method} {url} is not described, and answered {status}"
 
-    if status >= 400 and method != "HEAD":
+    is_oauth = operation and operation.operation_id == "getToken" and status in (400, 401)
+    if status == 401 and not is_oauth:
+        challenge = headers.get("WWW-Authenticate", "")
+        assert challenge.startswith("Bearer"), f"a 401 came with the challenge {challenge!r}"
+    if status >= 400 and method != "HEAD" and not is_oauth:
         failure = json.loads(body)
         ours().check_value(_schema("Failure"), failure, f"the {status} of {method} {url}")
         assert failure["error"]["code"] == status, f"{failure} came with the status {status}"
 
     if operation and apache() and operation.pattern.startswith("/v1/"):
         assert operation in apache().operations, f"{operation} is not in Apache's file"
-        if not _departs_from_apache(operation, status, body):
+        if not _departs_from_apache(operation, status):
             apache().check(operation, status, headers, body)
