@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -233,6 +234,65 @@ static bool local_remove(void *state, const location *file, error *err)
     return unlink(file->path) == 0 || is_missing() || fail_from_errno(err);
 }
 
+static void local_remove_many(void *state, deletion *batch)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->files[i].kind == LOCATION_FILE)
+            deletion_try_alone(batch, i, local_remove, state);
+}
+
+static void close_entries_at(DIR **entries)
+{
+    if (*entries)
+        closedir(*entries);
+}
+
+/* `path` leads from the listing's folder to this one, and is empty or ends in a slash. */
+static bool list_folder(int parent, const char *name, buffer *path, listing *found, error *err)
+{
+    int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0)
+        return is_missing() || fail_from_errno(err);
+    CLEANUP(close_entries_at) DIR *entries = fdopendir(descriptor);
+    if (!entries) {
+        fail_from_errno(err);
+        close(descriptor);
+        return false;
+    }
+    size_t path_size = path->size;
+    while (!found->is_stopped) {
+        errno = 0;
+        const struct dirent *entry = readdir(entries);
+        if (!entry)
+            return errno == 0 || fail_from_errno(err);
+        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+            continue;
+        struct stat status;
+        if (fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+            TRY(is_missing() || fail_from_errno(err));
+            continue;
+        }
+        buffer_truncate(path, path_size);
+        buffer_text(path, entry->d_name);
+        if (S_ISREG(status.st_mode)) {
+            int64_t modified_ms = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
+            TRY(listing_add(found, path->data, (uint64_t)status.st_size, modified_ms, err));
+        } else if (S_ISDIR(status.st_mode) && path->size < LOCATION_MAX_SIZE) {
+            buffer_byte(path, '/');
+            TRY(list_folder(descriptor, entry->d_name, path, found, err));
+        }
+    }
+    return true;
+}
+
+static bool local_list(void *state, listing *found, error *err)
+{
+    (void)state;
+    SCOPED_ARENA(scratch);
+    buffer path = buffer_new(scratch);
+    return list_folder(AT_FDCWD, found->folder->path, &path, found, err);
+}
+
 storage_driver local_open(arena *memory)
 {
     static const storage_functions functions = {
@@ -242,6 +302,8 @@ storage_driver local_open(arena *memory)
         .stat = local_stat,
         .put = local_put,
         .remove = local_remove,
+        .remove_many = local_remove_many,
+        .list = local_list,
     };
     return (storage_driver){&functions, ARENA_NEW(memory, local_disk)};
 }

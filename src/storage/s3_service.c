@@ -1,10 +1,14 @@
 #include "s3_service.h"
 
+#include <ctype.h>
+#include <time.h>
+
 #include "growler/base/encoding.h"
 #include "xml.h"
 
 #define LOWER_CASE_LABEL "abcdefghijklmnopqrstuvwxyz0123456789-"
 #define REGION_CHARACTERS LOWER_CASE_LABEL "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define CODE_CHARACTERS REGION_CHARACTERS "."
 #define ENDPOINT_VARIABLES "AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL"
 
 enum {
@@ -46,10 +50,12 @@ bool s3_service_parse(const storage_options *options, arena *memory, s3_service 
         return fail(err, ERROR_INVALID, "AWS_REGION must be a region's name, such as us-east-1");
 
     sigv4_keys *keys = &service->keys;
-    TRY(take_key(options->access_key_id, "AWS_ACCESS_KEY_ID", memory, &keys->access_key_id, err));
-    TRY(take_key(options->secret_access_key, "AWS_SECRET_ACCESS_KEY", memory,
+    TRY(take_key(options->keys.access_key_id, "AWS_ACCESS_KEY_ID", memory, &keys->access_key_id,
+                 err));
+    TRY(take_key(options->keys.secret_access_key, "AWS_SECRET_ACCESS_KEY", memory,
                  &keys->secret_access_key, err));
-    TRY(take_key(options->session_token, "AWS_SESSION_TOKEN", memory, &keys->session_token, err));
+    TRY(take_key(options->keys.session_token, "AWS_SESSION_TOKEN", memory, &keys->session_token,
+                 err));
 
     if (!service->is_aws)
         return net_endpoint_parse(options->endpoint, memory, &service->endpoint, err) ||
@@ -76,6 +82,37 @@ net_endpoint s3_service_address(const s3_service *service, const char *bucket, c
     percent_encode(&path, slice_of(key), "/");
     address.path = path.data;
     return address;
+}
+
+bool s3_key_is_plain(const char *key)
+{
+    TRY(key[0] != '/' && !strstr(key, "//"));
+    /* MinIO trims a segment before it looks for dots, and on Windows also splits at a backslash. */
+    for (const char *at = key; *at; at += strspn(at, "/\\")) {
+        size_t size = strcspn(at, "/\\");
+        size_t indent = strspn(at, " ");
+        size_t dots = strspn(at + indent, ".");
+        if ((dots == 1 || dots == 2) && indent + dots + strspn(at + indent + dots, " ") == size)
+            return false;
+        at += size;
+    }
+    return true;
+}
+
+bool aws_parse_time(const char *text, int64_t *milliseconds)
+{
+    struct tm calendar = {0};
+    const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &calendar) : NULL;
+    TRY(rest);
+    int fraction = 0;
+    if (*rest == '.')
+        for (int weight = 100; isdigit((unsigned char)*++rest); weight /= 10)
+            fraction += (*rest - '0') * weight;
+    struct tm zone = {0};
+    rest = strptime(rest, "%z", &zone);
+    TRY(rest && !*rest);
+    *milliseconds = (timegm(&calendar) - zone.tm_gmtoff) * 1000 + fraction;
+    return true;
 }
 
 #define WRONG_KEYS "the keys were refused; check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
@@ -186,6 +223,18 @@ bool s3_explain_refusal(const s3_service *service, const char *bucket, const net
     return fail(err, ERROR_STORAGE,
                 "%s://%s does not answer as S3 does; check " ENDPOINT_VARIABLES " (%s)",
                 service->endpoint.scheme, service->endpoint.authority, reply);
+}
+
+bool s3_explain_code(const char *code, error *err)
+{
+    if (!code || !is_made_of(code, CODE_CHARACTERS))
+        return fail(err, ERROR_STORAGE, "the object store refused without naming a cause");
+    const known_refusal *known = find_known(code);
+    if (known)
+        return fail(err, known->kind, "%s (%s)", known->meaning, code);
+    if (text_equal(code, "InternalError") || text_equal(code, "ServiceUnavailable"))
+        return fail(err, ERROR_UNAVAILABLE, OVERLOADED " (%s)", code);
+    return fail(err, ERROR_STORAGE, "the object store refused (%s)", code);
 }
 
 bool s3_explain_silence(const s3_service *service, error *err)

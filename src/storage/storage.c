@@ -83,3 +83,71 @@ bool storage_delete(storage *files, const location *file, error *err)
     const storage_driver *driver = &files->drivers[file->kind];
     return driver->functions->remove(driver->state, file, err) || cannot("delete", file, err);
 }
+
+void deletion_fail(deletion *batch, size_t index, const error *cause)
+{
+    if (index < batch->first_failed) {
+        batch->first_failed = index;
+        *batch->cause = *cause;
+    }
+}
+
+void deletion_try_alone(deletion *batch, size_t index,
+                        bool (*remove)(void *state, const location *file, error *err), void *state)
+{
+    error cause;
+    batch->is_gone[index] = remove(state, &batch->files[index], &cause);
+    if (!batch->is_gone[index])
+        deletion_fail(batch, index, &cause);
+}
+
+bool storage_delete_many(storage *files, const location *doomed, size_t count, bool *is_gone,
+                         error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        is_gone[i] = false;
+    if (count > STORAGE_BATCH_SIZE)
+        return fail(err, ERROR_INTERNAL, "Cannot delete more than %d files at once",
+                    STORAGE_BATCH_SIZE);
+    deletion batch = {doomed, count, is_gone, .first_failed = count, .cause = err};
+    for (size_t i = 0; i < COUNT_OF(files->drivers); i++)
+        files->drivers[i].functions->remove_many(files->drivers[i].state, &batch);
+    return batch.first_failed == count || cannot("delete", &doomed[batch.first_failed], err);
+}
+
+static bool hand_over_page(listing *found, error *err)
+{
+    found->has_visitor_failed = !found->visit(found->context, found->page.items, found->page.count,
+                                              &found->is_stopped, err);
+    arena_release(found->page_memory);
+    found->page_memory = arena_new();
+    memset(&found->page, 0, sizeof found->page);
+    return !found->has_visitor_failed;
+}
+
+bool listing_add(listing *found, const char *name, uint64_t size, int64_t modified_ms, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *folder = found->folder->text;
+    const char *text =
+        text_format(scratch, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+    stored_file file = {.size = size, .modified_ms = modified_ms};
+    error ignored;
+    /* Tried in scratch memory first, so that names which are passed over take no room. */
+    if (found->is_stopped || !location_parse(text, scratch, &file.file, &ignored))
+        return true;
+    TRY(location_parse(text, found->page_memory, &file.file, err));
+    ARRAY_PUSH(found->page_memory, found->page, file);
+    return found->page.count < STORAGE_BATCH_SIZE || hand_over_page(found, err);
+}
+
+bool storage_list(storage *files, const location *folder, listing_visitor visit, void *context,
+                  error *err)
+{
+    const storage_driver *driver = &files->drivers[folder->kind];
+    listing found = {folder, visit, context, .page_memory = arena_new()};
+    bool is_listed = driver->functions->list(driver->state, &found, err) &&
+                     (found.page.count == 0 || hand_over_page(&found, err));
+    arena_release(found.page_memory);
+    return is_listed || (!found.has_visitor_failed && cannot("list", folder, err));
+}

@@ -2,7 +2,14 @@
 
 #include <expat.h>
 #include <limits.h>
+#include <strings.h>
 
+/* A page of a listing has about a dozen for each of its 1,000 keys. */
+enum {
+    MAX_ELEMENTS = 50000
+};
+
+/* The parser comes first in each state, where shared handlers find it. */
 typedef struct {
     XML_Parser parser;
     const char *name;
@@ -40,7 +47,7 @@ static void refuse_doctype(void *argument, const char *name, const char *system_
                            const char *public_id, int has_subset)
 {
     (void)name, (void)system_id, (void)public_id, (void)has_subset;
-    XML_StopParser(((search *)argument)->parser, XML_FALSE);
+    XML_StopParser(*(XML_Parser *)argument, XML_FALSE);
 }
 
 const char *xml_find_text(slice document, const char *name, arena *memory)
@@ -57,4 +64,97 @@ const char *xml_find_text(slice document, const char *name, arena *memory)
     XML_Parse(self.parser, document.data, (int)document.size, XML_TRUE);
     XML_ParserFree(self.parser);
     return self.found ? buffer_slice(&self.text).data : NULL;
+}
+
+typedef struct {
+    XML_Parser parser;
+    arena *memory;
+    xml_element *open;
+    size_t count;
+} tree_builder;
+
+static void open_element(void *argument, const char *name, const char **attributes)
+{
+    (void)attributes;
+    tree_builder *self = argument;
+    xml_element *parent = self->open;
+    xml_element *element = ARENA_NEW(self->memory, xml_element);
+    *element =
+        (xml_element){text_copy(self->memory, name), buffer_new(self->memory), .parent = parent};
+    *(parent->last_child ? &parent->last_child->next : &parent->first_child) = element;
+    parent->last_child = element;
+    self->open = element;
+    if (++self->count > MAX_ELEMENTS)
+        XML_StopParser(self->parser, XML_FALSE);
+}
+
+static void close_element(void *argument, const char *name)
+{
+    (void)name;
+    tree_builder *self = argument;
+    self->open = self->open->parent;
+}
+
+static void add_text(void *argument, const char *text, int size)
+{
+    buffer_append(&((tree_builder *)argument)->open->text, (slice){text, (size_t)size});
+}
+
+static void refuse_other_encodings(void *argument, const char *version, const char *encoding,
+                                   int standalone)
+{
+    (void)version, (void)standalone;
+    if (encoding && strcasecmp(encoding, "UTF-8") != 0)
+        XML_StopParser(*(XML_Parser *)argument, XML_FALSE);
+}
+
+const xml_element *xml_parse(slice document, arena *memory)
+{
+    /* A NUL is how expat would recognise UTF-16. */
+    if (document.size > INT_MAX || memchr(document.data, '\0', document.size))
+        return NULL;
+    xml_element *top = ARENA_NEW(memory, xml_element);
+    tree_builder self = {.parser = XML_ParserCreate("UTF-8"), .memory = memory, .open = top};
+    if (!self.parser)
+        return NULL;
+    XML_SetUserData(self.parser, &self);
+    XML_SetElementHandler(self.parser, open_element, close_element);
+    XML_SetCharacterDataHandler(self.parser, add_text);
+    XML_SetStartDoctypeDeclHandler(self.parser, refuse_doctype);
+    XML_SetXmlDeclHandler(self.parser, refuse_other_encodings);
+    /* While it works, S3 keeps a connection alive with white space, even before the declaration. */
+    while (document.size && strchr(" \t\r\n", *document.data))
+        document = (slice){document.data + 1, document.size - 1};
+    enum XML_Status status = XML_Parse(self.parser, document.data, (int)document.size, XML_TRUE);
+    XML_ParserFree(self.parser);
+    return status == XML_STATUS_OK ? top->first_child : NULL;
+}
+
+bool xml_is(const xml_element *element, const char *name)
+{
+    return element && text_equal(element->name, name);
+}
+
+const xml_element *xml_child(const xml_element *parent, const char *name)
+{
+    const xml_element *child = parent ? parent->first_child : NULL;
+    while (child && !xml_is(child, name))
+        child = child->next;
+    return child;
+}
+
+const char *xml_child_text(const xml_element *parent, const char *name)
+{
+    const xml_element *child = xml_child(parent, name);
+    return child ? buffer_slice(&child->text).data : NULL;
+}
+
+void xml_write_text(buffer *out, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        if (strchr("<>&\"'", *at))
+            buffer_printf(out, "&#%d;", *at);
+        else
+            buffer_byte(out, *at);
+    }
 }

@@ -7,3 +7,22 @@
  * none, is not well-formed up to there, or declares a DTD.
  */
 const char *xml_find_text(slice document, const char *name, arena *memory);
+
+typedef struct xml_element {
+    const char *name;
+    buffer text; /* without its children's */
+    struct xml_element *parent;
+    struct xml_element *first_child;
+    struct xml_element *last_child;
+    struct xml_element *next;
+} xml_element;
+
+/* The root. NULL unless the document is well-formed UTF-8, of modest size and without a DTD. */
+const xml_element *xml_parse(slice document, arena *memory);
+
+/* Each takes NULL for an element, and a missing child is NULL. */
+bool xml_is(const xml_element *element, const char *name);
+const xml_element *xml_child(const xml_element *parent, const char *name);
+const char *xml_child_text(const xml_element *parent, const char *name);
+
+void xml_write_text(buffer *out, const char *text);

@@ -28,6 +28,8 @@ typedef struct {
     const char *key;
 } location;
 
+typedef ARRAY_OF(location) location_list;
+
 /* Refuses other schemes, relative paths, control characters, and dot segments, as ERROR_INVALID. */
 MUST_CHECK bool location_parse(const char *text, arena *memory, location *out, error *err);
 

@@ -14,18 +14,36 @@
  */
 typedef struct storage storage;
 
-/* Any text may be NULL. Without an endpoint it is AWS; with one, addressing is path-style. */
+/* Where the server's own keys come from: the first of the three that is set. Any text may be NULL.
+ */
 typedef struct {
-    const char *endpoint;
-    const char *region;
     const char *access_key_id;
     const char *secret_access_key;
     const char *session_token;
+
+    const char *web_identity_token_file;
+    const char *web_identity_role_arn;
+    const char *web_identity_session_name;
+
+    const char *container_url;
+    const char *container_token;
+    const char *container_token_file;
+} key_source;
+
+/* Any text may be NULL. Without an endpoint it is AWS; with one, addressing is path-style. */
+typedef struct {
+    const char *endpoint;
+    const char *public_endpoint; /* the address that clients use, if it is another */
+    const char *sts_endpoint;    /* by default that of S3, or AWS's for the region */
+    const char *region;
+    key_source keys;
+    const char *role_arn; /* that vended keys assume; on AWS nothing is vended without one */
+    int64_t vended_lifetime_ms;
     const char *ca_bundle;
     int64_t timeout_ms; /* for one call with its retries, longer while a large body still moves */
 } storage_options;
 
-/* Contacts nothing. The storage ends with the arena. Call before any thread starts. */
+/* Contacts nothing. The storage ends with the arena. Open the first before any thread starts. */
 MUST_CHECK bool storage_open(const storage_options *options, arena *memory, storage **out,
                              error *err);
 
@@ -50,3 +68,30 @@ MUST_CHECK bool storage_put_from(storage *files, const location *file, int descr
 
 /* A file that is already gone is success. */
 MUST_CHECK bool storage_delete(storage *files, const location *file, error *err);
+
+enum {
+    STORAGE_BATCH_SIZE = 1000
+};
+
+/* Deletes up to STORAGE_BATCH_SIZE files, as many as it can. Fails with the first cause unless all
+ * are gone. */
+MUST_CHECK bool storage_delete_many(storage *files, const location *doomed, size_t count,
+                                    bool *is_gone, error *err);
+
+typedef struct {
+    location file; /* with the folder's spelling */
+    uint64_t size;
+    int64_t modified_ms;
+} stored_file;
+
+/* The files end with the call. Setting `stop` ends the listing with success. */
+typedef bool (*listing_visitor)(void *context, const stored_file *files, size_t count, bool *stop,
+                                error *err);
+
+/*
+ * Every file below the folder, in pages of up to STORAGE_BATCH_SIZE and in no promised order. The
+ * visitor may delete what it is given. Left out are folder markers, symbolic links, and names that
+ * are not locations or that another key could be taken for. A missing folder is empty.
+ */
+MUST_CHECK bool storage_list(storage *files, const location *folder, listing_visitor visit,
+                             void *context, error *err);

@@ -16,9 +16,9 @@ static uint64_t size;
 static void open_endpoint(const char *endpoint)
 {
     storage_options options = {.endpoint = endpoint,
-                               .access_key_id = "id",
-                               .secret_access_key = "hush-key",
-                               .session_token = "hush-token",
+                               .keys.access_key_id = "id",
+                               .keys.secret_access_key = "hush-key",
+                               .keys.session_token = "hush-token",
                                .timeout_ms = 600000};
     ASSERT_OK(storage_open(&options, memory, &files, err));
     ASSERT_OK(location_parse("s3a://farm/a b/c=+%é", memory, &file, err));
@@ -157,7 +157,7 @@ TEST(bad_settings_name_their_variable)
     } cases[] = {
         {{.endpoint = "minio:9000"}, "AWS_ENDPOINT_URL"},
         {{.region = "a.example/"}, "AWS_REGION"},
-        {{.secret_access_key = "key\n"}, "AWS_SECRET_ACCESS_KEY"},
+        {{.keys.secret_access_key = "key\n"}, "AWS_SECRET_ACCESS_KEY"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         ASSERT_FAILS(storage_open(&cases[i].options, memory, &files, err), ERROR_INVALID,

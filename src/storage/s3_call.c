@@ -1,0 +1,106 @@
+#include "s3_call.h"
+
+#include <sys/param.h>
+
+#include "growler/base/clock.h"
+#include "growler/base/encoding.h"
+#include "growler/base/hash.h"
+
+enum {
+    MAX_REPLY_SIZE = 64 * 1024, /* of a reply that is not an object */
+    FOLLOW_UP_MS = 1000,
+};
+
+s3_call s3_call_new(const s3_store *store, const char *method, const location *target,
+                    arena *scratch)
+{
+    return (s3_call){
+        .store = store,
+        .target = target,
+        .key = target->path,
+        .scratch = scratch,
+        .request = {.method = method,
+                    .deadline = clock_steady_ms() + store->timeout_ms,
+                    .limit = MAX_REPLY_SIZE,
+                    .keep_tail = true,
+                    .is_transient = s3_is_transient},
+    };
+}
+
+s3_call s3_call_after(const s3_call *first, const char *method)
+{
+    s3_call next = s3_call_new(first->store, method, first->target, first->scratch);
+    int64_t soonest = clock_steady_ms() + MIN(FOLLOW_UP_MS, first->store->timeout_ms);
+    next.request.deadline = MAX(first->request.deadline, soonest);
+    return next;
+}
+
+void s3_call_add_header(s3_call *call, const char *name, const char *value)
+{
+    ARRAY_PUSH(call->scratch, call->request.headers, (net_field){name, value});
+}
+
+static bool call_check(const s3_call *call, error *err)
+{
+    const sigv4_keys *keys = &call->store->service.keys;
+    if (!keys->access_key_id || !keys->secret_access_key)
+        return fail(err, ERROR_STORAGE,
+                    "the S3 keys are missing; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
+    if (strlen(call->target->path) > S3_MAX_KEY_SIZE)
+        return fail(err, ERROR_INVALID, "an S3 key is at most %d bytes", S3_MAX_KEY_SIZE);
+    /* Without a key, a PUT would create the bucket and a DELETE would remove it. */
+    if (!*call->key && call->query.count == 0)
+        return fail(err, ERROR_INVALID, "it names a bucket, not a file");
+    return true;
+}
+
+static bool hash_payload(const net_body *body, arena *memory, const char **hash, error *err)
+{
+    sha256_digest digest;
+    if (body->source == NET_BODY_FILE)
+        TRY(hash_sha256_file(body->descriptor, body->size, &digest, err));
+    else
+        digest = hash_sha256((slice){body->data ? body->data : "", body->size});
+    buffer text = buffer_new(memory);
+    hex_encode(&text, (slice){digest.bytes, SHA256_SIZE});
+    *hash = text.data;
+    return true;
+}
+
+bool s3_call_send(s3_call *call, error *err)
+{
+    TRY(call_check(call, err));
+    const s3_service *service = &call->store->service;
+    net_request *request = &call->request;
+    net_endpoint address =
+        s3_service_address(service, call->target->bucket, call->key, call->scratch);
+
+    sigv4_request signing = {.method = request->method,
+                             .path = address.path,
+                             .query = call->query,
+                             .region = service->region,
+                             .service = "s3"};
+    int64_t hashing_since = clock_steady_ms();
+    TRY(hash_payload(&request->body, call->scratch, &signing.payload_hash, err));
+    request->deadline += clock_steady_ms() - hashing_since;
+    signing.time_ms = clock_now_ms();
+    s3_call_add_header(call, "Host", address.authority);
+    s3_call_add_header(call, "x-amz-content-sha256", signing.payload_hash);
+    sigv4_sign(&service->keys, &signing, call->scratch, &request->headers);
+
+    buffer url = buffer_new(call->scratch);
+    buffer_printf(&url, "%s://%s%s%s", address.scheme, address.authority, address.path,
+                  call->query.count ? "?" : "");
+    sigv4_write_query(&url, &call->query);
+    request->url = url.data;
+
+    bool is_read = text_equal(request->method, "GET") || text_equal(request->method, "HEAD");
+    net_client *client = is_read ? call->store->readers : call->store->writers;
+    return net_send(client, request, call->scratch, &call->response, err) ||
+           s3_explain_silence(service, err);
+}
+
+bool s3_call_refused(const s3_call *call, error *err)
+{
+    return s3_explain_refusal(&call->store->service, call->target->bucket, &call->response, err);
+}

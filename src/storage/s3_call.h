@@ -1,0 +1,36 @@
+#pragma once
+
+#include "s3_service.h"
+
+/* Writes have connections of their own, so that slow ones cannot hold up reads. */
+typedef struct {
+    s3_service service;
+    net_client *readers;
+    net_client *writers;
+    int64_t timeout_ms;
+} s3_store;
+
+/* One request about one location. */
+typedef struct {
+    const s3_store *store;
+    const location *target;
+    const char *key;
+    arena *scratch;
+    net_fields query;
+    net_request request;
+    net_response response;
+} s3_call;
+
+s3_call s3_call_new(const s3_store *store, const char *method, const location *target,
+                    arena *scratch);
+
+/* Shares the first call's deadline, but has a moment to run if a large body has used that up. */
+s3_call s3_call_after(const s3_call *first, const char *method);
+
+void s3_call_add_header(s3_call *call, const char *name, const char *value);
+
+/* Succeeds on any reply. */
+MUST_CHECK bool s3_call_send(s3_call *call, error *err);
+
+/* Sets the error from the reply, and returns false. */
+bool s3_call_refused(const s3_call *call, error *err);
