@@ -6,15 +6,17 @@ SANITIZE ?=
 JOBS ?= $(shell nproc)
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/growler
 
-PACKAGES := libmicrohttpd jansson libpq sqlite3 libcurl libcrypto libdeflate libzstd snappy expat uuid
+PACKAGES := libmicrohttpd gnutls jansson libpq sqlite3 libcurl libcrypto libdeflate libzstd snappy expat uuid jose
 NEEDS := tests/support/needs.sh
 
 # What each folder of src/ may include besides base, with all that those use in turn.
 USES_storage := net
 USES_manifest := iceberg avro parquet storage net
 USES_scan := manifest $(USES_manifest)
-USES_catalog := store scan $(USES_scan)
-USES_api := http catalog $(USES_catalog)
+USES_auth := net store
+USES_catalog := auth store scan $(USES_scan)
+USES_maintenance := catalog $(USES_catalog)
+USES_api := http maintenance $(USES_maintenance)
 USES_cli := api $(USES_api)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -Iinclude $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null) $(CPPFLAGS)

@@ -13,21 +13,18 @@ enum {
     SLOWEST_BYTES_PER_MS = 4,
     /* So much of a refused body is read and dropped, to keep the connection. */
     MAX_DISCARDED_SIZE = 1024 * 1024,
+    /* So much room is made for a body without asking who sends it. */
+    MAX_UNADMITTED_SIZE = 1024 * 1024,
     LONGEST_LINGER_MS = 10000,
     LINGER_SILENCE_MS = 1000,
 };
 
-int connection_descriptor(struct MHD_Connection *connection)
-{
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-}
-
 /* A target may be a whole URL, as it is sent to a proxy. */
-static const char *skip_authority(const char *target)
+static const char *skip_authority(const char *target, const char *scheme)
 {
-    if (strncasecmp(target, "http://", strlen("http://")) != 0)
+    if (strncasecmp(target, scheme, strlen(scheme)) != 0)
         return target;
-    const char *authority = target + strlen("http://");
+    const char *authority = target + strlen(scheme);
     return authority + strcspn(authority, "/?");
 }
 
@@ -42,7 +39,7 @@ void *exchange_begin(void *server, const char *target, struct MHD_Connection *co
         return NULL;
 
     arena *memory = arena_new();
-    char *path = text_copy(memory, skip_authority(target));
+    char *path = text_copy(memory, skip_authority(target, owner->scheme));
     char *query = strchr(path, '?');
     if (query)
         *query++ = '\0';
@@ -81,6 +78,11 @@ static http_response make_response(http_exchange *self)
     return response;
 }
 
+static size_t content_size(const http_response *response)
+{
+    return response->before.size + response->body.size + response->after.size;
+}
+
 static void add_header(struct MHD_Response *reply, const char *name, const char *value)
 {
     if (MHD_add_response_header(reply, name, value) != MHD_YES)
@@ -93,10 +95,13 @@ static enum MHD_Result respond(http_exchange *self)
         return MHD_NO;
     http_response response = make_response(self);
     watch_allow_until(self->socket, clock_steady_ms() + self->server->options.idle_timeout_ms +
-                                        (int64_t)(response.body.size / SLOWEST_BYTES_PER_MS));
+                                        (int64_t)(content_size(&response) / SLOWEST_BYTES_PER_MS));
 
-    struct MHD_Response *reply = MHD_create_response_from_buffer(
-        response.body.size, (void *)response.body.data, MHD_RESPMEM_PERSISTENT);
+    const struct MHD_IoVec pieces[] = {{response.before.data, response.before.size},
+                                       {response.body.data, response.body.size},
+                                       {response.after.data, response.after.size}};
+    struct MHD_Response *reply =
+        MHD_create_response_from_iovec(pieces, COUNT_OF(pieces), NULL, NULL);
     if (!reply)
         return MHD_NO;
     if (response.content_type)
@@ -120,17 +125,19 @@ static enum MHD_Result refuse_in_mid_body(http_exchange *self)
     buffer reply = buffer_new(self->request.memory);
     buffer_printf(&reply, "HTTP/1.1 %d %s\r\nConnection: close\r\nContent-Length: %zu\r\n",
                   response.status, MHD_get_reason_phrase_for((unsigned)response.status),
-                  response.body.size);
+                  content_size(&response));
     if (response.content_type)
         buffer_printf(&reply, "Content-Type: %s\r\n", response.content_type);
     ARRAY_EACH (header, response.headers)
         if (!strpbrk(header->value, "\r\n"))
             buffer_printf(&reply, "%s: %s\r\n", header->name, header->value);
     buffer_text(&reply, "\r\n");
-    if (!text_equal(self->request.method, "HEAD"))
+    if (!text_equal(self->request.method, "HEAD")) {
+        buffer_append(&reply, response.before);
         buffer_append(&reply, response.body);
-    self->has_unread_body =
-        send(connection_descriptor(self->connection), reply.data, reply.size, MSG_NOSIGNAL) > 0;
+        buffer_append(&reply, response.after);
+    }
+    self->has_unread_body = connection_send(self->connection, buffer_slice(&reply));
     return MHD_NO;
 }
 
@@ -140,13 +147,15 @@ static bool admit(http_exchange *self, const listener_headers *headers, int64_t 
     const http_server *server = self->server;
     http_request *request = &self->request;
     if (server->options.refuse_foreign && server->listener.is_loopback)
-        TRY(headers_check_local(headers, request->method, server->options.host, request->memory,
-                                err));
+        TRY(headers_check_local(headers, request->method, server->scheme, server->options.host,
+                                request->memory, err));
     TRY(router_match(server->routes, request->method, request->path, request->memory, &self->match,
                      err));
     request->route = self->match.route;
     TRY(query_parse(request->query, request->memory, &self->query_parameters, err));
     TRY(declared == 0 || headers_check_encoding(headers, request->memory, err));
+    if (server->options.admit && (declared < 0 || declared > MAX_UNADMITTED_SIZE))
+        TRY(server->options.admit(server->options.context, request, err));
     return body_begin(&self->body, declared, err);
 }
 
@@ -211,11 +220,13 @@ enum MHD_Result exchange_advance(void *server, struct MHD_Connection *connection
  * Closing a socket with bytes unread resets it, and a client that sends its whole body before it
  * reads would never see the refusal.
  */
-static void linger(const http_server *server, watched_socket *socket, int descriptor)
+static void linger(const http_server *server, watched_socket *socket,
+                   struct MHD_Connection *connection)
 {
+    int descriptor = connection_descriptor(connection);
     int64_t deadline = clock_steady_ms() + LONGEST_LINGER_MS;
     watch_allow_until(socket, deadline);
-    shutdown(descriptor, SHUT_WR);
+    connection_end_output(connection);
     struct pollfd readable = {.fd = descriptor, .events = POLLIN};
     char dropped[16 * 1024];
     while (!server->is_stopping && clock_steady_ms() < deadline &&
@@ -239,6 +250,6 @@ void exchange_end(void *server, struct MHD_Connection *connection, void **exchan
     arena_release(self->request.memory);
 
     if (has_unread_body)
-        linger(owner, socket, connection_descriptor(connection));
+        linger(owner, socket, connection);
     watch_mark_idle(owner->sockets, socket);
 }

@@ -6,10 +6,13 @@
 #include "address.h"
 #include "body.h"
 #include "router.h"
+#include "tls.h"
 #include "watch.h"
 
 struct http_server {
     http_options options;
+    const char *scheme; /* with its "://" */
+    tls_identity identity;
     router *routes;
     listening_socket listener;
     watch *sockets;
@@ -32,8 +35,6 @@ typedef struct http_exchange {
     const error *refusal;
     bool has_unread_body;
 } http_exchange;
-
-int connection_descriptor(struct MHD_Connection *connection);
 
 /* The callbacks of libmicrohttpd, in the order in which a request meets them. */
 void *exchange_begin(void *server, const char *target, struct MHD_Connection *connection);

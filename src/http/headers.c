@@ -25,22 +25,22 @@ const char *http_header(const http_request *request, const char *name)
     return value ? without_trailing_blanks(slice_of(value), request->memory) : NULL;
 }
 
-static const char *find_parameter(const http_fields *parameters, const char *name)
+const char *http_field_find(const http_fields *fields, const char *name)
 {
-    for (size_t i = 0; i < parameters->count; i++)
-        if (text_equal(parameters->items[i].name, name))
-            return parameters->items[i].value;
+    for (size_t i = 0; i < fields->count; i++)
+        if (text_equal(fields->items[i].name, name))
+            return fields->items[i].value;
     return NULL;
 }
 
 const char *http_path_parameter(const http_request *request, const char *name)
 {
-    return find_parameter(&request->exchange->match.path_parameters, name);
+    return http_field_find(&request->exchange->match.path_parameters, name);
 }
 
 const char *http_query_parameter(const http_request *request, const char *name)
 {
-    return find_parameter(&request->exchange->query_parameters, name);
+    return http_field_find(&request->exchange->query_parameters, name);
 }
 
 const char *http_query_name(const http_request *request, size_t index)
@@ -178,13 +178,13 @@ bool headers_check_encoding(const listener_headers *headers, arena *memory, erro
                 client_text_quote(coding, memory));
 }
 
-static bool is_same_origin(const char *origin, const char *host)
+static bool is_same_origin(const char *origin, const char *scheme, const char *host)
 {
-    return host && strncasecmp(origin, "http://", strlen("http://")) == 0 &&
-           strcasecmp(origin + strlen("http://"), host) == 0;
+    return host && strncasecmp(origin, scheme, strlen(scheme)) == 0 &&
+           strcasecmp(origin + strlen(scheme), host) == 0;
 }
 
-bool headers_check_local(const listener_headers *headers, const char *method,
+bool headers_check_local(const listener_headers *headers, const char *method, const char *scheme,
                          const char *listen_host, arena *memory, error *err)
 {
     if (headers->host && !address_is_local(headers->host, listen_host))
@@ -192,7 +192,7 @@ bool headers_check_local(const listener_headers *headers, const char *method,
                     "Host %s is refused: this server answers only to localhost and loopback "
                     "addresses",
                     client_text_quote(headers->host, memory));
-    if (headers->origin && !is_same_origin(headers->origin, headers->host))
+    if (headers->origin && !is_same_origin(headers->origin, scheme, headers->host))
         return fail(err, ERROR_FORBIDDEN,
                     "Origin %s is refused: only this server's own web pages may call it",
                     client_text_quote(headers->origin, memory));

@@ -24,4 +24,5 @@ MUST_CHECK bool headers_check_encoding(const listener_headers *headers, arena *m
 
 /* Refuses what a web page could have sent, whether across origins or by rebinding its own name. */
 MUST_CHECK bool headers_check_local(const listener_headers *headers, const char *method,
-                                    const char *listen_host, arena *memory, error *err);
+                                    const char *scheme, const char *listen_host, arena *memory,
+                                    error *err);

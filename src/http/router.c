@@ -4,7 +4,8 @@
 
 enum {
     MAX_SEGMENTS = 32,
-    MAX_QUOTED_SIZE = 300
+    MAX_QUOTED_SIZE = 300,
+    MAX_FORM_SIZE = 64 * 1024,
 };
 
 typedef struct {
@@ -169,5 +170,17 @@ bool query_parse(const char *query, arena *memory, http_fields *parameters, erro
         TRY(decode(value, "query", memory, &value, err));
         ARRAY_PUSH(memory, *parameters, (http_field){name.data, value.data});
     }
+    return true;
+}
+
+bool http_form_parse(const http_request *request, http_fields *fields, error *err)
+{
+    slice body = request->body;
+    if (body.size > MAX_FORM_SIZE)
+        return fail(err, ERROR_TOO_LARGE, "The form is larger than the limit of %d bytes",
+                    MAX_FORM_SIZE);
+    *fields = (http_fields){0};
+    if (memchr(body.data, '\0', body.size) || !query_parse(body.data, request->memory, fields, err))
+        return fail(err, ERROR_INVALID, "The body is not a form of percent-encoded UTF-8 text");
     return true;
 }

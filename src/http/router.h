@@ -8,8 +8,6 @@ typedef struct router router;
 MUST_CHECK bool router_new(const http_route *routes, size_t count, arena *memory, router **out,
                            error *err);
 
-typedef ARRAY_OF(http_field) http_fields;
-
 typedef struct {
     const http_route *route;
     http_fields path_parameters;

@@ -55,6 +55,16 @@ static bool start_daemon(http_server *server, error *err)
     const http_options *options = &server->options;
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD |
                      MHD_USE_POLL | MHD_USE_ITC;
+    struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)server->identity.certificates},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)server->identity.key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    if (server->identity.key)
+        flags |= MHD_USE_TLS;
+    else
+        tls[0].option = MHD_OPTION_END;
     unsigned backstop =
         (unsigned)MIN(options->idle_timeout_ms / 1000 + BACKSTOP_SECONDS, LONGEST_BACKSTOP_SECONDS);
     // clang-format off
@@ -68,6 +78,7 @@ static bool start_daemon(http_server *server, error *err)
         MHD_OPTION_NOTIFY_CONNECTION, track_connection, server,
         MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, server,
         MHD_OPTION_NOTIFY_COMPLETED, exchange_end, server,
+        MHD_OPTION_ARRAY, tls,
         MHD_OPTION_END);
     // clang-format on
     return server->daemon || fail(err, ERROR_UNAVAILABLE, "Cannot start the HTTP listener");
@@ -89,6 +100,10 @@ bool http_start(const http_options *options, arena *memory, http_server **server
 {
     http_server *self = ARENA_NEW(memory, http_server);
     self->options = with_defaults(options, memory);
+    if (options->tls_certificate_file || options->tls_key_file)
+        TRY(tls_identity_load(options->tls_certificate_file, options->tls_key_file, memory,
+                              &self->identity, err));
+    self->scheme = self->identity.key ? "https://" : "http://";
     body_budgets_init(self->budgets, &self->options);
     TRY(router_new(options->routes, options->route_count, memory, &self->routes, err));
     raise_descriptor_limit(self->options.max_connections);

@@ -35,6 +35,7 @@ ONLY_USER = {
     "snappy": "base",
     "curl/": "net",
     "microhttpd": "http",
+    "gnutls/": "http",
     "libpq": "store",
     "postgresql/": "store",
     "sqlite3": "store",

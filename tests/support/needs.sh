@@ -18,6 +18,7 @@ build   build-essential       c_compiler
 build   make                  program make
 build   pkg-config            program pkg-config
 build   libmicrohttpd-dev     library libmicrohttpd
+build   libgnutls28-dev       library gnutls
 build   libjansson-dev        library jansson
 build   libpq-dev             library libpq
 build   libsqlite3-dev        library sqlite3
@@ -28,6 +29,7 @@ build   libzstd-dev           library libzstd
 build   libsnappy-dev         library snappy
 build   libexpat1-dev         library expat
 build   uuid-dev              library uuid
+build   libjose-dev           library jose
 python  python3-venv          python_venv
 test    check                 library check
 test    postgresql            postgres_server

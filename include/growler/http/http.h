@@ -50,13 +50,24 @@ typedef struct {
     const char *name;
     const char *value;
 } http_field;
+typedef ARRAY_OF(http_field) http_fields;
+
+/* The first value of that name, or NULL. */
+const char *http_field_find(const http_fields *fields, const char *name);
+
+/*
+ * Decodes an application/x-www-form-urlencoded body of up to 64 KiB, as a query is decoded. No
+ * error quotes it, since forms carry secrets.
+ */
+MUST_CHECK bool http_form_parse(const http_request *request, http_fields *fields, error *err);
 
 /* Nothing is copied: the body and the headers must live as long as the request's arena. */
 typedef struct {
     int status;
     const char *content_type; /* NULL without a body */
     slice body;
-    ARRAY_OF(http_field) headers;
+    slice before, after; /* sent around the body */
+    http_fields headers;
 } http_response;
 
 typedef struct {
@@ -70,8 +81,14 @@ typedef struct {
     void (*handle)(void *context, const http_request *request, http_response *response);
     void (*refuse)(void *context, const http_request *request, const error *reason,
                    http_response *response);
+    /*
+     * May be NULL. Asked once the headers are in, before room is made for a body that is over 1 MiB
+     * or of unknown size. The body of a refused request is read and dropped.
+     */
+    bool (*admit)(void *context, const http_request *request, error *err);
     void *context;
-
+    const char *tls_certificate_file; /* PEM; with the key, or both NULL */
+    const char *tls_key_file;
     size_t max_body;
     size_t body_budget; /* for all bodies in memory at once; 0 is four of the largest */
     uint64_t max_upload;

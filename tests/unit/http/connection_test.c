@@ -64,6 +64,29 @@ TEST(a_small_body_for_no_route_keeps_the_connection)
     ASSERT_REPLY(client_read(post(client, "/echo", 3)), 200, "abc");
 }
 
+static bool admit_only_echo(void *context, const http_request *request, error *reason)
+{
+    (void)context;
+    return text_equal(request->route->data, "echo") || fail(reason, ERROR_UNAUTHORIZED, "Who?");
+}
+
+TEST(only_large_and_unsized_bodies_need_admitting)
+{
+    http_options options = listener_options();
+    options.admit = admit_only_echo;
+    options.max_body = options.max_upload = 32 * MIB;
+    listener_start(options);
+    int client = client_connect();
+    ASSERT_REPLY(client_read(post(client, "/upload", MIB)), 200, "");
+    ASSERT_REPLY(client_read(post(client, "/echo", MIB + 1)), 200, "abc");
+    ASSERT_REPLY(client_read(post_chunked(client, "/upload", 9, "0\r\n\r\n")),
+                 REFUSED(ERROR_UNAUTHORIZED), "Who?");
+    ASSERT_REPLY(client_read(post(client, "/upload", MIB + 1)), REFUSED(ERROR_UNAUTHORIZED),
+                 "Who?");
+    ASSERT_REPLY(client_read(post(client_connect(), "/upload", 20 * MIB)),
+                 REFUSED(ERROR_UNAUTHORIZED), "Who?");
+}
+
 TEST(a_missing_spool_folder_is_reported)
 {
     http_options options = listener_options();
@@ -140,6 +163,20 @@ TEST(idle_and_dripping_connections_are_closed_but_a_slow_handler_is_not)
     ck_assert_int_eq(client_read(idle).status, 0);
     sem_post(&released);
     ASSERT_REPLY(client_read(held), 200, "hold");
+}
+
+/* The library's own timeout is four whole seconds past ours. */
+TEST(a_handler_may_outlast_every_timeout_and_keep_its_connection)
+{
+    http_options options = listener_options();
+    options.idle_timeout_ms = 999;
+    listener_start(options);
+    int client = post(client_connect(), "/hold", 0);
+    sem_wait(&entered);
+    clock_sleep_ms(4300);
+    sem_post(&released);
+    ASSERT_REPLY(client_read(client), 200, "hold");
+    ASSERT_REPLY(client_ask(client, "GET /cached", ""), 200, "cached");
 }
 
 TEST(connections_past_the_limit_are_closed_until_one_ends)

@@ -20,6 +20,8 @@ static const http_route routes[] = {
     {"HEAD", "/v1/{a}/tables", HTTP_BODY_MEMORY, "drop"},
     {"GET", "/cached", HTTP_BODY_MEMORY, "cached"},
     {"POST", "/echo", HTTP_BODY_MEMORY, "echo"},
+    {"PATCH", "/echo", HTTP_BODY_MEMORY, "echo"},
+    {"POST", "/form", HTTP_BODY_MEMORY, "form"},
     {"POST", "/hold", HTTP_BODY_MEMORY, "hold"},
     {"POST", "/hold-upload", HTTP_BODY_FILE, "hold"},
     {"POST", "/upload", HTTP_BODY_FILE, "upload"},
@@ -40,6 +42,16 @@ static slice describe_upload(const http_request *request)
     return slice_of(hash_sha256_hex(request->memory, (slice){bytes, request->upload_size}));
 }
 
+static slice describe_form(const http_request *request)
+{
+    http_fields form;
+    error reason;
+    if (!http_form_parse(request, &form, &reason))
+        return slice_copy(request->memory, slice_of(reason.message));
+    return slice_of(text_format(request->memory, "a=%s b=%s.", or_dash(http_field_find(&form, "a")),
+                                or_dash(http_field_find(&form, "b"))));
+}
+
 static void handle(void *context, const http_request *request, http_response *response)
 {
     (void)context;
@@ -50,6 +62,12 @@ static void handle(void *context, const http_request *request, http_response *re
         or_dash(http_query_parameter(request, "q")), http_accepts_gzip(request));
     *response =
         (http_response){.status = 200, .content_type = "text/plain", .body = slice_of(description)};
+    if (http_header(request, "Wrap")) {
+        response->before = SLICE("<<");
+        response->after = SLICE(">");
+    }
+    if (text_equal(name, "form"))
+        response->body = describe_form(request);
     if (text_equal(name, "drop"))
         response->status = 204;
     if (text_equal(name, "cached") && http_matches_etag(request, "\"e,1\""))

@@ -51,6 +51,46 @@ TEST(head_204_and_304_send_no_body_bytes)
     ASSERT_REPLY(client_ask(client, "GET /cached", ""), 200, "cached");
 }
 
+TEST(what_surrounds_a_body_is_sent_and_counted_with_it)
+{
+    listener_start(listener_options());
+    int client = client_connect();
+    static const size_t sizes[] = {0, 1, 1 << 20, 5};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        client_send(
+            client,
+            "PATCH /echo HTTP/1.1\r\nHost: localhost\r\nWrap: 1\r\nContent-Length: %zu\r\n\r\n%s",
+            sizes[i], filler(sizes[i]));
+        ck_assert(
+            text_equal(client_read(client).body, text_format(memory, "<<%s>", filler(sizes[i]))));
+    }
+    const char *whole = "<<cached a=- b=- q=- gzip=0.>";
+    ck_assert_ptr_nonnull(strstr(client_ask(client, "HEAD /cached", "Wrap: 1\r\n").head,
+                                 text_format(memory, "Content-Length: %zu\r\n", strlen(whole))));
+    ASSERT_REPLY(client_ask(client, "GET /cached", "Wrap: 1\r\nIf-None-Match: *\r\n"), 304, "");
+    ASSERT_REPLY(client_ask(client, "DELETE /v1/a/b", "Wrap: 1\r\n"), 204, "");
+    ck_assert_str_eq(client_ask(client, "GET /cached", "Wrap: 1\r\n").body, whole);
+}
+
+TEST(forms_are_decoded_and_never_quoted)
+{
+    const char *const cases[][2] = {
+        {"", "a=- b=-."},
+        {"b=x+y%2B%3D=&a&b=2", "a= b=x y+==."},
+        {"a=secret%zz", "The body is not a form of percent-encoded UTF-8 text"},
+        {"a=secret%00", "The body is not a form of percent-encoded UTF-8 text"},
+        {filler(65537), "The form is larger than the limit of 65536 bytes"},
+    };
+    listener_start(listener_options());
+    int client = client_connect();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        client_send(client,
+                    "POST /form HTTP/1.1\r\nHost: localhost\r\nContent-Length: %zu\r\n\r\n%s",
+                    strlen(cases[i][0]), cases[i][0]);
+        ck_assert_str_eq(client_read(client).body, cases[i][1]);
+    }
+}
+
 static void check_headers(const char *line, const expectation *cases, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
