@@ -1,0 +1,139 @@
+#include "growler/auth/oidc.h"
+
+#include "growler/base/cache.h"
+#include "growler/base/clock.h"
+#include "growler/base/hash.h"
+#include "oidc_issuer.h"
+
+enum {
+    CACHE_SIZE = 16 * 1024 * 1024
+};
+
+struct oidc_verifier {
+    oidc_options options;
+    oidc_issuer **issuers; /* in the options' order */
+    cache *verified;       /* by the token's hash */
+};
+
+/* It holds only while the keys of that fetch serve. */
+typedef struct {
+    oidc_identity identity;
+    oidc_issuer *issuer;
+    uint64_t fetch_number;
+} verified_token;
+
+static bool copy_names(const char *what, text_list *names, arena *memory, error *err)
+{
+    if (names->count == 0)
+        return fail(err, ERROR_INVALID, "OIDC needs an %s", what);
+    text_list copies = {0};
+    ARRAY_EACH (name, *names) {
+        if (!oidc_is_name(slice_of(*name)))
+            return fail(err, ERROR_INVALID,
+                        "An OIDC %s must have 1 to %d bytes and no control character", what,
+                        OIDC_MAX_NAME_SIZE);
+        ARRAY_PUSH(memory, copies, text_copy(memory, *name));
+    }
+    *names = copies;
+    return true;
+}
+
+static bool copy_options(oidc_options *options, arena *memory, error *err)
+{
+    TRY(copy_names("issuer", &options->issuers, memory, err));
+    TRY(copy_names("audience", &options->audiences, memory, err));
+    if (!*options->subject_claim || !*options->roles_claim)
+        return fail(err, ERROR_INVALID, "The name of an OIDC claim cannot be empty");
+    if (options->key_lifetime_ms <= 0)
+        return fail(err, ERROR_INVALID, "The lifetime of OIDC keys must be above zero");
+    options->subject_claim = text_copy(memory, options->subject_claim);
+    options->roles_claim = text_copy(memory, options->roles_claim);
+    options->ca_file = text_copy(memory, options->ca_file);
+    options->bearer_file = text_copy(memory, options->bearer_file);
+    return true;
+}
+
+bool oidc_open(const oidc_options *options, arena *memory, oidc_verifier **out, error *err)
+{
+    oidc_verifier *self = ARENA_NEW(memory, oidc_verifier);
+    self->options = *options;
+    TRY(copy_options(&self->options, memory, err));
+    oidc_source *sources;
+    TRY(oidc_sources_open(&self->options, memory, &sources, err));
+    self->issuers = ARENA_ARRAY(memory, oidc_issuer *, options->issuers.count);
+    for (size_t i = 0; i < options->issuers.count; i++)
+        self->issuers[i] = oidc_issuer_new(&sources[i], options->key_lifetime_ms, memory);
+    self->verified = cache_new(memory, CACHE_SIZE);
+    *out = self;
+    return true;
+}
+
+static bool read_claims(const oidc_verifier *self, const oidc_token *token, arena *memory,
+                        verified_token *out, error *err)
+{
+    for (size_t i = 0; i < self->options.issuers.count; i++) {
+        if (!text_equal(self->options.issuers.items[i], token->issuer))
+            continue;
+        TRY(oidc_token_identity(token, &self->options, memory, &out->identity, err));
+        out->identity.issuer = self->options.issuers.items[i];
+        out->issuer = self->issuers[i];
+        return true;
+    }
+    return fail(err, ERROR_UNAUTHORIZED, "its issuer (iss) is not one that this server trusts");
+}
+
+static bool refuse(error *err)
+{
+    return fail_within(err, ERROR_UNAUTHORIZED, "The token is refused");
+}
+
+/* The claims come first, so that a token which they condemn costs no fetch. */
+static bool verify_anew(oidc_verifier *self, const char *text, arena *memory, verified_token *out,
+                        error *err)
+{
+    SCOPED_ARENA(scratch);
+    oidc_token token;
+    if (!oidc_token_parse(text, scratch, &token, err) ||
+        !read_claims(self, &token, memory, out, err))
+        return refuse(err);
+
+    oidc_edition keys;
+    TRY(oidc_issuer_keys(out->issuer, scratch, &keys, err));
+    if (!oidc_keys_verify(keys.set, &token, err)) {
+        if (token.key_id && oidc_keys_include(keys.set, token.key_id))
+            return refuse(err);
+        TRY(oidc_issuer_newest_keys(out->issuer, scratch, &keys, err));
+        if (!oidc_keys_verify(keys.set, &token, err))
+            return refuse(err);
+    }
+    out->fetch_number = keys.fetch_number;
+    return true;
+}
+
+bool oidc_verify(oidc_verifier *self, const char *token, arena *memory, oidc_identity *out,
+                 error *err)
+{
+    sha256_digest digest = hash_sha256(slice_of(token));
+    slice key = {digest.bytes, sizeof digest.bytes};
+    const verified_token *known = cache_find(self->verified, key, memory);
+    if (known && clock_now_ms() < known->identity.expires_at_ms) {
+        oidc_edition keys;
+        TRY(oidc_issuer_keys(known->issuer, memory, &keys, err));
+        if (keys.fetch_number == known->fetch_number) {
+            *out = known->identity;
+            return true;
+        }
+    }
+    if (known)
+        cache_forget(self->verified, key);
+
+    SCOPED_ARENA(owner);
+    verified_token *verified = ARENA_NEW(owner, verified_token);
+    TRY(verify_anew(self, token, owner, verified, err));
+    /* Threads share the roles, so a caller's push must move them. */
+    verified->identity.roles.capacity = 0;
+    cache_put(self->verified, key, owner, verified);
+    arena_hold(memory, owner);
+    *out = verified->identity;
+    return true;
+}
