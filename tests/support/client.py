@@ -1,6 +1,7 @@
 """HTTP clients whose every reply is checked against the OpenAPI description."""
 
 import threading
+import weakref
 from urllib.parse import quote
 
 import requests
@@ -11,6 +12,9 @@ from support.openapi_check import check_reply
 
 SPEC = "/v1/default"
 OWN = "/api/v1/warehouses/default"
+
+_sessions = weakref.WeakSet()
+_sessions_lock = threading.Lock()
 
 
 def namespace_path(namespace, base=SPEC):
@@ -24,6 +28,22 @@ def table_path(namespace, name, base=SPEC):
 def _check(reply, **_):
     request = reply.request
     check_reply(request.method, request.url, reply.status_code, reply.headers, reply.content)
+
+
+def _adopt(session):
+    session.hooks["response"].append(_check)
+    with _sessions_lock:
+        _sessions.add(session)
+    return session
+
+
+def close_connections(port):
+    """Closes every client's idle connections to that port, which a stopping server waits for."""
+    with _sessions_lock:
+        adapters = [adapter for session in _sessions for adapter in session.adapters.values()]
+    for pools in (adapter.poolmanager.pools for adapter in adapters):
+        for key in [key for key in pools.keys() if key.key_port == port]:  # noqa: SIM118
+            pools.pop(key).close()
 
 
 def ok(reply, status=200):
@@ -44,9 +64,7 @@ def refused(reply, status, error_type=None, *words):
 
 class CheckedCatalog(RestCatalog):
     def _create_session(self):
-        session = super()._create_session()
-        session.hooks["response"].append(_check)
-        return session
+        return _adopt(super()._create_session())
 
 
 class Client:
@@ -69,10 +87,9 @@ class Client:
 
     def request(self, method, path, json=None, **options):
         if not hasattr(self._local, "session"):
-            self._local.session = requests.Session()
+            self._local.session = _adopt(requests.Session())
             self._local.session.trust_env = False
             self._local.session.headers.update(self.headers)
-            self._local.session.hooks["response"].append(_check)
         options = {"timeout": 120, "allow_redirects": False} | options
         return self._local.session.request(method, self._server.url + path, json=json, **options)
 

@@ -1,5 +1,6 @@
 """A throwaway PostgreSQL cluster, and a test's view of either kind of database."""
 
+import hashlib
 import os
 import shutil
 import signal
@@ -7,7 +8,7 @@ import sqlite3
 import subprocess
 import tempfile
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psycopg
@@ -37,6 +38,7 @@ class Postgres:
         self.port = free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="growler-postgres-"))
         self._process = None
+        self._spare = []
         self._options = {"env": clean_environment(), "cwd": self._folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             shutil.chown(self._folder, "postgres", "postgres")
@@ -44,7 +46,8 @@ class Postgres:
 
     def __enter__(self):
         password_file = self._folder / "password"
-        password_file.write_text(PASSWORD)
+        # Stored as MD5, since checking it against SCRAM's hash is most of a connection's cost.
+        password_file.write_text("md5" + hashlib.md5(f"{PASSWORD}{USER}".encode()).hexdigest())
         password_file.chmod(0o644)
         command = [_programs() / "initdb", "--pgdata=data", f"--username={USER}", "--no-sync"]
         command += ["--pwfile=password", "--auth=password", "--encoding=UTF8", "--locale=C"]
@@ -83,6 +86,16 @@ class Postgres:
         PostgresDatabase(self, "postgres").query(f"CREATE DATABASE {name} {options}")
         return PostgresDatabase(self, name)
 
+    @contextmanager
+    def empty_database(self):
+        """Lends one. Emptying it afterwards costs a fraction of dropping it and making another."""
+        database = self._spare.pop() if self._spare else self.create_database()
+        yield database
+        if database.clear():
+            self._spare.append(database)
+        else:
+            database.drop()
+
 
 class PostgresDatabase:
     def __init__(self, cluster, name):
@@ -100,6 +113,22 @@ class PostgresDatabase:
         with psycopg.connect(self.url, autocommit=True, row_factory=rows) as connection:
             cursor = connection.execute(sql.replace("?", "%s"), parameters or None)
             return cursor.fetchall() if cursor.description else []
+
+    def clear(self):
+        """Drops all that is in it. False if it has settings or sessions that would remain."""
+        remains = """
+            SELECT FROM pg_stat_activity WHERE datname = current_database()
+                AND backend_type = 'client backend' AND pid <> pg_backend_pid()
+            UNION ALL SELECT FROM pg_db_role_setting
+                JOIN pg_database ON oid = setdatabase AND datname = current_database()
+            UNION ALL SELECT FROM pg_namespace
+                WHERE nspname !~ '^(pg_|public$|information_schema$)'
+        """
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            if connection.execute(remains).rowcount:
+                return False
+            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        return True
 
     def drop(self):
         PostgresDatabase(self.cluster, "postgres").query(f"DROP DATABASE {self.name} WITH (FORCE)")

@@ -84,8 +84,7 @@ def backend(request, tmp_path):
             database, storage = SqliteDatabase(tmp_path / "catalog.db"), LocalStorage(tmp_path)
         else:
             storage = S3Storage(request.getfixturevalue("minio"), uuid.uuid4().hex)
-            database = request.getfixturevalue("postgres").create_database()
-            stack.callback(database.drop)
+            database = stack.enter_context(request.getfixturevalue("postgres").empty_database())
         yield stack.enter_context(Backend(request.param, database, storage, tmp_path))
 
 

@@ -47,7 +47,7 @@ def wait_until(condition, what, timeout=60):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
         time.sleep(pause)
-        pause = min(pause * 1.5, 0.1)
+        pause = min(pause * 1.2, 0.1)
     return value
 
 

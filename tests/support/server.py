@@ -1,5 +1,6 @@
 """The real binary, as a test starts and stops it."""
 
+import functools
 import os
 import re
 import socket
@@ -7,16 +8,17 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from support.client import CheckedCatalog, Client
+from support.client import CheckedCatalog, Client, close_connections
 from support.processes import clean_environment, spawn, wait_until
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("GROWLER_BINARY", REPOSITORY / "build/growler")).resolve()
 
-_LISTENING = re.compile(r"listening on http://(\S+):(\d+)")
+_LISTENING = re.compile(r"listening on (https?)://(\S+):(\d+)")
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
 
 
+@functools.cache
 def is_sanitized():
     """Whether the binary was built with AddressSanitizer, and so is several times slower."""
     return b"__asan_init" in BINARY.read_bytes()
@@ -76,8 +78,9 @@ class Server:
             assert self.process.poll() is None, f"growler exited:\n{self.log()[earlier:]}"
             return _LISTENING.search(self.log(), earlier)
 
-        self.port = int(wait_until(listening, "growler to listen")[2])
-        self.url = f"http://127.0.0.1:{self.port}"
+        scheme, _, port = wait_until(listening, "growler to listen").groups()
+        self.port = int(port)
+        self.url = f"{scheme}://127.0.0.1:{self.port}"
         return self
 
     def stop(self):
@@ -133,6 +136,7 @@ class Backend:
     def __exit__(self, *_):
         failures = []
         for server in self.servers:
+            close_connections(server.port)
             try:
                 server.stop()
             except (AssertionError, subprocess.TimeoutExpired) as failure:
