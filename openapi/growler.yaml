@@ -2755,7 +2755,7 @@ components:
           description: For expiry, by default the table's retention; for orphans, `3d`.
           $ref: "#/components/schemas/Duration"
         retain-last: {type: integer, minimum: 1, description: For expiry.}
-        force: {type: boolean, default: false, description: Allows orphans younger than a day.}
+        force: {type: boolean, default: false, description: Overrides the task's thresholds.}
     Task: {enum: [expire-snapshots, remove-orphans, rewrite-manifests, compact, check]}
     JobRequest:
       $ref: "#/components/schemas/JobOptions"
@@ -2817,5 +2817,61 @@ components:
               kind: {enum: [missing, damaged, wrong-size, unreadable]}
               path: {type: string}
               message: {type: string}
+        manifests-replaced: {type: integer}
+        manifests-created: {type: integer, description: An estimate in a dry run.}
+        manifests-kept: {type: integer}
+        manifests-skipped: {type: integer}
+        entries-processed: {type: integer}
+        snapshot-id: {$ref: "#/components/schemas/Long", description: The one that the job committed.}
+        partitions: {type: integer, description: Those chosen for compaction.}
+        small-files: {type: integer}
+        small-size-in-bytes: {$ref: "#/components/schemas/Long"}
+        delete-files: {type: integer}
+        files-before: {type: integer}
+        files-after: {type: integer}
+        statements: {$ref: "#/components/schemas/Statements"}
+        statements-run: {type: integer}
+        queries: {$ref: "#/components/schemas/Strings", description: Trino's ids of the first 20.}
+    Statements:
+      type: object
+      description: The SQL that would compact the table.
+      required: [spark, trino, trino-count]
+      properties:
+        spark: {type: string}
+        trino: {$ref: "#/components/schemas/Strings", description: The first 20.}
+        trino-count: {type: integer}
     TableHealth:
       type: object
+      required: [snapshot-id, files, deletes, manifests, snapshots, tasks]
+      properties:
+        snapshot-id: {type: [integer, "null"], format: int64}
+        files:
+          type: object
+          required:
+            [count, record-count, size-in-bytes, partition-count, small-count, small-size-in-bytes,
+             small-below-bytes]
+          additionalProperties: {$ref: "#/components/schemas/Long"}
+        deletes:
+          type: object
+          required:
+            [position-file-count, equality-file-count, vector-count, pending-count,
+             pending-record-count]
+          additionalProperties: {$ref: "#/components/schemas/Long"}
+        manifests:
+          type: object
+          required: [count, size-in-bytes, target-size-bytes, rewritable-count]
+          additionalProperties: {$ref: "#/components/schemas/Long"}
+        snapshots:
+          type: object
+          required: [count, oldest-timestamp-ms, expirable-count, expirable-ref-count]
+          properties: {oldest-timestamp-ms: {type: [integer, "null"], format: int64}}
+          additionalProperties: {$ref: "#/components/schemas/Long"}
+        tasks:
+          type: array
+          items:
+            type: object
+            required: [task, reason]
+            properties:
+              task: {$ref: "#/components/schemas/Task"}
+              reason: {type: string}
+              statements: {$ref: "#/components/schemas/Statements"}
