@@ -183,6 +183,13 @@ void avro_writer_end_record(avro_writer *writer)
         flush_block(writer);
 }
 
+size_t avro_writer_length(avro_writer *writer, size_t goal)
+{
+    if (writer->count_in_block > 0 && writer->file.size + writer->record.size >= goal)
+        flush_block(writer);
+    return writer->file.size;
+}
+
 slice avro_writer_finish(avro_writer *writer)
 {
     if (writer->count_in_block > 0)

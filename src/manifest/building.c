@@ -64,24 +64,14 @@ static bool find_position(snapshot_builder *builder, error *err)
     return true;
 }
 
-static bool load_parent_rows(snapshot_builder *builder, manifest_list *out, error *err)
-{
-    arena *memory = builder->sink.memory;
-    manifest_list stored = {0};
-    TRY(!builder->parent ||
-        manifest_list_load_from(builder->source, builder->parent, memory, &stored, err));
-    manifest_file *rows = arena_copy(memory, stored.items, stored.count, sizeof *rows);
-    *out = (manifest_list){rows, stored.count};
-    return manifest_rows_complete(builder->source, rows, stored.count, err);
-}
-
 /* A manifest without live files only recorded what its own snapshot deleted, and is dropped. */
 static bool start_plan(snapshot_builder *builder, error *err)
 {
     staged_snapshot *staged = builder->staged;
     arena *memory = builder->sink.memory;
-    manifest_list rows;
-    TRY(load_parent_rows(builder, &rows, err));
+    manifest_list rows = {0};
+    TRY(!builder->parent ||
+        manifest_list_load_complete(builder->source, builder->parent, memory, &rows, err));
     if (!staged_check_new_paths(builder->source, builder->sink.layout, staged, rows, err)) {
         if (staged->is_rebase && err->kind == ERROR_ALREADY_EXISTS)
             err->kind = ERROR_CONFLICT;
@@ -220,7 +210,11 @@ static bool build(snapshot_builder *builder, int64_t now_ms, json_t *out, error 
     TRY(builder->staged->request.removed_count == 0 ||
         plan_removal(builder->source, layout, builder->staged, builder->plan, &builder->changes,
                      err));
-    TRY(plan_merges(layout, builder->plan, err) && carry_out_plan(builder, err));
+    builder->replaced = builder->staged->replaced.count;
+    TRY(builder->replaced > 0
+            ? plan_replacement(builder->staged, builder->table->format_version, &builder->plan, err)
+            : plan_merges(layout, builder->plan, err));
+    TRY(carry_out_plan(builder, err));
     TRY(manifest_list_write(&builder->sink, builder->result, &builder->position, err));
     return describe_snapshot(builder, now_ms, out, err);
 }

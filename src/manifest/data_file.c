@@ -27,6 +27,25 @@ data_file data_file_empty(void)
                        .content_size = ABSENT};
 }
 
+slice deletes_only_target(const data_file *file)
+{
+    if (file->referenced_data_file)
+        return slice_of(file->referenced_data_file);
+    for (size_t i = 0; i < file->column_count; i++) {
+        const column_stats *column = &file->columns[i];
+        if (column->field_id == DELETED_PATH_FIELD_ID && column->lower.data && column->upper.data &&
+            slice_equal(column->lower, column->upper))
+            return column->lower;
+    }
+    return (slice){0};
+}
+
+void count_accumulate(int64_t *total, int64_t amount)
+{
+    if (amount > 0)
+        *total = count_add(*total, amount);
+}
+
 /* False for a bound that JSON cannot carry faithfully, or that readers must ignore. */
 static bool read_bound(const data_type *type, slice bytes, value *out)
 {

@@ -38,6 +38,12 @@ typedef struct {
 void entry_pack(buffer *out, const stored_entry *stored);
 slice manifest_path_at(const decoded_manifest *decoded, size_t index);
 
+size_t manifest_packed_size_at(const decoded_manifest *decoded, size_t index);
+
+/* A copy that has only these entries, in this order. They inherit what they did in the source. */
+manifest manifest_excerpt(const manifest *source, const size_t *indexes, size_t count,
+                          arena *memory);
+
 /* Old writers gave -1 for a number that they did not know. */
 static inline void take_count(avro_decoder *in, const avro_type *type, int64_t *out)
 {

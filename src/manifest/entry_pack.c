@@ -156,6 +156,38 @@ slice manifest_path_at(const decoded_manifest *decoded, size_t index)
     return unpack_optional(&in);
 }
 
+size_t manifest_packed_size_at(const decoded_manifest *decoded, size_t index)
+{
+    size_t end = index + 1 < decoded->count ? decoded->offsets[index + 1] : decoded->packed.size;
+    return end - decoded->offsets[index];
+}
+
+manifest manifest_excerpt(const manifest *source, const size_t *indexes, size_t count,
+                          arena *memory)
+{
+    const decoded_manifest *whole = source->decoded;
+    size_t *offsets = ARENA_ARRAY(memory, size_t, count + 1);
+    for (size_t i = 0; i < count; i++)
+        offsets[i + 1] = offsets[i] + manifest_packed_size_at(whole, indexes[i]);
+    char *packed = arena_alloc(memory, offsets[count], 1);
+    for (size_t i = 0; i < count; i++)
+        memcpy(packed + offsets[i], whole->packed.data + whole->offsets[indexes[i]],
+               offsets[i + 1] - offsets[i]);
+
+    decoded_manifest *part = ARENA_NEW(memory, decoded_manifest);
+    *part = (decoded_manifest){
+        .packed = {packed, offsets[count]},
+        .offsets = offsets,
+        .count = count,
+        .partition_ids = arena_copy(memory, whole->partition_ids, whole->partition_count,
+                                    sizeof *whole->partition_ids),
+        .partition_count = whole->partition_count,
+        .has_sequence_numbers = whole->has_sequence_numbers,
+    };
+    return (manifest){arena_copy(memory, source->file, 1, sizeof *source->file), source->spec,
+                      count, part};
+}
+
 /* Some writers give a UUID as text, and an int or a date as a long. */
 static bool read_partition_value(const data_type *type, slice bytes, arena *memory, value *out)
 {

@@ -42,6 +42,10 @@ void manifest_row_count(manifest_file *row, const decoded_manifest *decoded);
 MUST_CHECK bool manifest_rows_complete(file_source source, manifest_file *rows, size_t count,
                                        error *err);
 
+/* The snapshot's manifests, in rows that have been completed so. */
+MUST_CHECK bool manifest_list_load_complete(file_source source, const snapshot *target,
+                                            arena *memory, manifest_list *out, error *err);
+
 /* Sets `meets` for each data manifest that may hold a live file of the set. */
 MUST_CHECK bool manifest_rows_meet(file_source source, manifest_list rows, const path_set *paths,
                                    bool *meets, error *err);

@@ -12,8 +12,7 @@
  * together have as many files as it has.
  */
 enum {
-    DEFAULT_MIN_COUNT = 100,
-    DEFAULT_TARGET_SIZE = 8 * 1024 * 1024
+    DEFAULT_MIN_COUNT = 100
 };
 
 typedef struct {
@@ -102,8 +101,7 @@ bool plan_merges(table_layout *layout, manifest_plan plan, error *err)
     merge_policy policy = {
         .min_count =
             property_integer(properties, "commit.manifest.min-count-to-merge", DEFAULT_MIN_COUNT),
-        .target_size =
-            property_integer(properties, "commit.manifest.target-size-bytes", DEFAULT_TARGET_SIZE),
+        .target_size = manifest_target_size(table_layout_table(layout)),
     };
     return !property_boolean(properties, "commit.manifest-merge.enabled", true) ||
            (plan_content(layout, plan, false, &policy, err) &&

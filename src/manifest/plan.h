@@ -24,5 +24,12 @@ MUST_CHECK bool plan_removal(file_source source, table_layout *layout,
                              const staged_snapshot *staged, manifest_plan plan,
                              snapshot_changes *changes, error *err);
 
+/*
+ * Takes out of the plan the manifests that a clustering replaces. One that is not there, or whose
+ * entries would now inherit other numbers, is ERROR_CONFLICT.
+ */
+MUST_CHECK bool plan_replacement(const staged_snapshot *staged, int format_version,
+                                 manifest_plan *plan, error *err);
+
 /* The removed path with which this file leaves the table, or NULL if it stays. It is in full. */
 const listed_path *removal_reason(const path_set *removed, const data_file *file, buffer *scratch);

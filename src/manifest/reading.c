@@ -214,3 +214,13 @@ bool manifest_list_load(const manifest_io *io, const snapshot *target, arena *me
 {
     return manifest_list_load_from((file_source){io, NULL}, target, memory, out, err);
 }
+
+bool manifest_list_load_complete(file_source source, const snapshot *target, arena *memory,
+                                 manifest_list *out, error *err)
+{
+    manifest_list stored;
+    TRY(manifest_list_load_from(source, target, memory, &stored, err));
+    manifest_file *rows = arena_copy(memory, stored.items, stored.count, sizeof *rows);
+    *out = (manifest_list){rows, stored.count};
+    return manifest_rows_complete(source, rows, stored.count, err);
+}

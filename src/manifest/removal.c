@@ -8,9 +8,6 @@
  * sequence number is newer.
  */
 
-/* The reserved id of the `file_path` column in a position delete file. */
-static const int32_t DELETED_PATH_ID = 2147483546;
-
 typedef struct {
     const path_set *removed;
     snapshot_changes *changes;
@@ -19,25 +16,10 @@ typedef struct {
     int64_t rows_in_vectors;
 } removal_search;
 
-/* The one data file that a position delete file is about. Its `data` is NULL if there may be more.
- */
-static slice only_referenced_file(const data_file *file)
-{
-    if (file->referenced_data_file)
-        return slice_of(file->referenced_data_file);
-    for (size_t i = 0; i < file->column_count; i++) {
-        const column_stats *column = &file->columns[i];
-        if (column->field_id == DELETED_PATH_ID && column->lower.data && column->upper.data &&
-            slice_equal(column->lower, column->upper))
-            return column->lower;
-    }
-    return (slice){0};
-}
-
 const listed_path *removal_reason(const path_set *removed, const data_file *file, buffer *scratch)
 {
     slice path = file->content == CONTENT_DATA               ? slice_of(file->path)
-                 : file->content == CONTENT_POSITION_DELETES ? only_referenced_file(file)
+                 : file->content == CONTENT_POSITION_DELETES ? deletes_only_target(file)
                                                              : (slice){0};
     return path.data ? path_set_find(removed, path, scratch) : NULL;
 }

@@ -17,11 +17,17 @@ struct staged_snapshot {
     snapshot_changes changes; /* of the added files */
     map checked;              /* by path, the manifests known to hold no added file */
 
+    manifest_rows replaced; /* of a clustering: the rows whose live entries `manifests` has */
+
     int format_version;
     manifest_rows manifests;
     ARRAY_OF(const partition_spec *) specs; /* of those manifests, as they were at staging */
     bool *is_superseded; /* for each, whether the last build copied its entries to another */
 };
+
+/* One without manifests so far. */
+staged_snapshot *staged_new(const table_metadata *table, const snapshot_request *request,
+                            arena *memory);
 
 /* As `snapshot_stage`, but the summary may have computed keys, which a build then replaces. */
 MUST_CHECK bool snapshot_stage_unchecked(const manifest_io *io, const table_metadata *table,

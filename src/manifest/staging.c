@@ -155,9 +155,8 @@ static bool write_manifests(const manifest_io *io, table_layout *layout, staged_
     return true;
 }
 
-bool snapshot_stage_unchecked(const manifest_io *io, const table_metadata *table,
-                              const snapshot_request *request, arena *memory, staged_snapshot **out,
-                              error *err)
+staged_snapshot *staged_new(const table_metadata *table, const snapshot_request *request,
+                            arena *memory)
 {
     staged_snapshot *staged = ARENA_NEW(memory, staged_snapshot);
     *staged = (staged_snapshot){
@@ -169,6 +168,14 @@ bool snapshot_stage_unchecked(const manifest_io *io, const table_metadata *table
         .checked = map_new(memory),
         .format_version = table->format_version,
     };
+    return staged;
+}
+
+bool snapshot_stage_unchecked(const manifest_io *io, const table_metadata *table,
+                              const snapshot_request *request, arena *memory, staged_snapshot **out,
+                              error *err)
+{
+    staged_snapshot *staged = staged_new(table, request, memory);
     table_layout *layout = table_layout_new(table, memory);
     TRY(list_paths(staged, memory, err));
     TRY(check_head(io, layout, staged, memory, err));

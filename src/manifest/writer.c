@@ -8,9 +8,12 @@
 #include "pending.h"
 #include "statistics.h"
 
-/* A manifest ends at this share of the limit, which leaves room for any one more entry. */
 enum {
-    LIMIT_DIVISOR = 4
+    /* A manifest ends at this share of the limit, which leaves room for any one more entry. */
+    LIMIT_DIVISOR = 4,
+    /* One that is within this share of the target is full: to get closer takes many tiny blocks. */
+    SLACK_DIVISOR = 16,
+    DEFAULT_TARGET_SIZE = 8 * 1024 * 1024
 };
 
 /* The values of one partition field so far. */
@@ -37,6 +40,17 @@ struct manifest_writer {
     value_range *ranges;
     int64_t min_sequence_number;
 };
+
+int64_t manifest_target_size(const table_metadata *table)
+{
+    int64_t size = property_integer(table->properties, "commit.manifest.target-size-bytes", 0);
+    return size > 0 ? size : DEFAULT_TARGET_SIZE;
+}
+
+size_t manifest_entries_limit(const manifest_io *io)
+{
+    return io->max_file_size / LIMIT_DIVISOR;
+}
 
 static slice number_text(arena *memory, int64_t number)
 {
@@ -203,7 +217,14 @@ bool manifest_writer_add(manifest_writer *writer, const manifest_entry *entry, e
     if (entry->status != ENTRY_DELETED && entry->sequence_number != ABSENT &&
         (*least == ABSENT || entry->sequence_number < *least))
         *least = entry->sequence_number;
-    return writer->avro.size < writer->sink->io->max_file_size / LIMIT_DIVISOR ||
+    return writer->avro.size < manifest_entries_limit(writer->sink->io) ||
+           manifest_writer_close(writer, err);
+}
+
+bool manifest_writer_roll(manifest_writer *writer, int64_t target_size, error *err)
+{
+    size_t full = (size_t)(target_size - target_size / SLACK_DIVISOR);
+    return !writer->memory || avro_writer_length(&writer->avro, (size_t)target_size) < full ||
            manifest_writer_close(writer, err);
 }
 

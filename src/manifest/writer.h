@@ -9,6 +9,12 @@ static inline manifest_list manifest_list_of(manifest_rows rows)
     return (manifest_list){rows.items, rows.count};
 }
 
+/* `commit.manifest.target-size-bytes`. */
+int64_t manifest_target_size(const table_metadata *table);
+
+/* The bytes of entries, before compression, at which a manifest ends whatever the target. */
+size_t manifest_entries_limit(const manifest_io *io);
+
 /* What the new files of one snapshot are named by. It lasts through all attempts. */
 typedef struct {
     int64_t snapshot_id;
@@ -41,6 +47,9 @@ MUST_CHECK bool manifest_writer_open(const file_sink *sink, int32_t spec_id, boo
 /* Sequence numbers and a first row id that are ABSENT are left to inheritance. */
 MUST_CHECK bool manifest_writer_add(manifest_writer *writer, const manifest_entry *entry,
                                     error *err);
+
+/* Ends the file if it has come near `target_size` bytes, so that the next entry starts another. */
+MUST_CHECK bool manifest_writer_roll(manifest_writer *writer, int64_t target_size, error *err);
 
 /* Without entries there is no file. */
 MUST_CHECK bool manifest_writer_close(manifest_writer *writer, error *err);

@@ -2,11 +2,6 @@
 
 #include "ranges.h"
 
-/* The reserved id of a position delete file's `file_path` column. */
-enum {
-    DELETED_PATH_FIELD_ID = 2147483546
-};
-
 typedef ARRAY_OF(planned_file *) file_group;
 
 typedef struct {
@@ -44,14 +39,6 @@ static void index_files(matcher *self, planned_files *files)
     }
 }
 
-static bool is_unpartitioned(const partition_spec *spec)
-{
-    ARRAY_EACH (part, spec->fields)
-        if (part->function.kind != TRANSFORM_VOID)
-            return false;
-    return true;
-}
-
 static bool summary_may_hold(const manifest_file *deletes, const planned_file *file)
 {
     for (size_t i = 0; i < file->spec->fields.count; i++) {
@@ -73,7 +60,7 @@ static bool concerns_page(matcher *self, const manifest_file *deletes, bool *con
     if (!*concerns)
         return true;
     TRY(table_layout_spec(self->pruning->layout, deletes->spec_id, &spec, err));
-    *concerns = is_unpartitioned(spec);
+    *concerns = spec_is_unpartitioned(spec);
     for (size_t i = 0; !*concerns && i < self->partitions.count; i++) {
         const planned_file *member = self->partitions.items[i]->items[0];
         *concerns = member->spec->id == spec->id && summary_may_hold(deletes, member);
@@ -148,7 +135,7 @@ static bool find_scope(matcher *self, const manifest *source, const data_file *d
         names_file ? map_get(&self->by_path, slice_of(deletes->referenced_data_file)) : NULL;
     if (names_file && !named)
         return true;
-    if (deletes->content == CONTENT_EQUALITY_DELETES && is_unpartitioned(source->spec)) {
+    if (deletes->content == CONTENT_EQUALITY_DELETES && spec_is_unpartitioned(source->spec)) {
         *scope = self->all;
         return true;
     }

@@ -58,13 +58,6 @@ static partition_totals *totals_of(tally *sums, const partition_spec *spec, cons
     return totals;
 }
 
-/* Counts are the writer's word: an unknown one adds nothing, and a sum stops at the maximum. */
-static void accumulate(int64_t *total, int64_t amount)
-{
-    if (amount > 0 && __builtin_add_overflow(*total, amount, total))
-        *total = INT64_MAX;
-}
-
 static bool count_manifest(void *context, size_t index, const manifest *source, arena *scratch,
                            bool *stop, error *err)
 {
@@ -80,31 +73,20 @@ static bool count_manifest(void *context, size_t index, const manifest *source, 
         const data_file *file = &entry.file;
         partition_totals *totals = totals_of(context, source->spec, file->partition, scratch);
         totals->files[file->content]++;
-        accumulate(&totals->records[file->content], file->record_count);
+        count_accumulate(&totals->records[file->content], file->record_count);
         if (file->content == CONTENT_DATA)
-            accumulate(&totals->data_size, file->size_in_bytes);
+            count_accumulate(&totals->data_size, file->size_in_bytes);
     }
     return true;
 }
 
-/* Nulls come first. */
 static int compare_totals(const void *left, const void *right, void *specs)
 {
     const partition_totals *first = *(partition_totals *const *)left;
     const partition_totals *second = *(partition_totals *const *)right;
     if (first->spec_id != second->spec_id)
         return first->spec_id < second->spec_id ? -1 : 1;
-    const partition_spec *spec = map_get_id(specs, first->spec_id);
-    for (size_t i = 0; i < spec->fields.count; i++) {
-        const value *one = &first->tuple[i];
-        const value *other = &second->tuple[i];
-        int order = one->is_null || other->is_null
-                        ? other->is_null - one->is_null
-                        : value_compare(spec->fields.items[i].type, one, other);
-        if (order)
-            return order;
-    }
-    return 0;
+    return partition_compare(map_get_id(specs, first->spec_id), first->tuple, second->tuple);
 }
 
 static bool load_totals(void *context, arena *memory, const void **item, error *err)

@@ -93,29 +93,3 @@ const column_stats *file_column_stats(const data_file *file, int32_t field_id)
     return low < file->column_count && file->columns[low].field_id == field_id ? &file->columns[low]
                                                                                : NULL;
 }
-
-void partition_key_write(buffer *key, const partition_spec *spec, const value *tuple,
-                         arena *scratch)
-{
-    buffer_truncate(key, 0);
-    buffer_append(key, (slice){(const char *)&spec->id, sizeof spec->id});
-    for (size_t i = 0; i < spec->fields.count; i++) {
-        const data_type *type = spec->fields.items[i].type;
-        bool is_nan = value_is_nan(type, &tuple[i]);
-        buffer_byte(key, (char)(tuple[i].is_null | is_nan << 1));
-        if (!tuple[i].is_null && !is_nan) {
-            slice bytes = value_to_bytes(type, &tuple[i], scratch);
-            buffer_append(key, (slice){(const char *)&bytes.size, sizeof bytes.size});
-            buffer_append(key, bytes);
-        }
-    }
-}
-
-const value *partition_copy(const partition_spec *spec, const value *tuple, arena *memory)
-{
-    value *copy = arena_copy(memory, tuple, spec->fields.count, sizeof *copy);
-    for (size_t i = 0; i < spec->fields.count; i++)
-        if (!copy[i].is_null && value_holder_of(spec->fields.items[i].type) == HELD_AS_BYTES)
-            copy[i].bytes = slice_copy(memory, copy[i].bytes);
-    return copy;
-}

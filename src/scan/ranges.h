@@ -2,6 +2,7 @@
 
 #include "growler/iceberg/expression.h"
 #include "growler/manifest/manifest.h"
+#include "growler/manifest/tuple.h"
 
 /* What statistics say of a column's values. `stats` may be NULL. What makes no sense is ignored. */
 value_range range_of_column(const column_stats *stats, const data_type *type);
@@ -13,10 +14,3 @@ bool ranges_meet(const value_range *left, const value_range *right, const data_t
 
 /* NULL when the file has none for the column. */
 const column_stats *file_column_stats(const data_file *file, int32_t field_id);
-
-/* Replaces what `key` holds with bytes that are equal exactly for the same partition of one spec.
- */
-void partition_key_write(buffer *key, const partition_spec *spec, const value *tuple,
-                         arena *scratch);
-
-const value *partition_copy(const partition_spec *spec, const value *tuple, arena *memory);

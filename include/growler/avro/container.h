@@ -53,4 +53,8 @@ typedef struct {
 avro_writer avro_writer_new(slice schema_text, const avro_property *metadata, size_t count,
                             arena *memory);
 void avro_writer_end_record(avro_writer *writer);
+
+/* The file's length without its open block, which is ended first if it could take it to `goal`. */
+size_t avro_writer_length(avro_writer *writer, size_t goal);
+
 slice avro_writer_finish(avro_writer *writer);

@@ -55,6 +55,17 @@ typedef struct {
     int64_t content_size;
 } data_file;
 
+/* The reserved id of a position delete file's `file_path` column. */
+enum {
+    DELETED_PATH_FIELD_ID = 2147483546
+};
+
+/* The one data file that a position delete file is about. `data` is NULL if there may be more. */
+slice deletes_only_target(const data_file *file);
+
+/* Counts are the writer's word: an unknown one adds nothing, and a sum stops at the maximum. */
+void count_accumulate(int64_t *total, int64_t amount);
+
 /* A table with its schemas and specs parsed on first use. For one thread. */
 typedef struct table_layout table_layout;
 table_layout *table_layout_new(const table_metadata *table, arena *memory);

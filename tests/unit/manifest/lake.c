@@ -219,8 +219,6 @@ const char *lake_summary(const test_lake *lake, const char *key)
     return property_text(details.summary, key, "");
 }
 
-typedef ARRAY_OF(const char *) text_list;
-
 static bool list_entries(void *context, size_t index, const manifest *source, arena *scratch,
                          bool *stop, error *problem)
 {

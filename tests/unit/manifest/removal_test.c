@@ -1,15 +1,13 @@
 #include "lake.h"
 
-static const int32_t DELETED_PATH_ID = 2147483546;
-
 static data_file position_deletes(const char *name, const char *lowest, const char *highest)
 {
     data_file file = lake_file(name);
     file.content = CONTENT_POSITION_DELETES;
     file.record_count = 3;
     if (lowest) {
-        column_stats paths = {DELETED_PATH_ID, ABSENT,           ABSENT,           ABSENT,
-                              ABSENT,          slice_of(lowest), slice_of(highest)};
+        column_stats paths = {DELETED_PATH_FIELD_ID, ABSENT,           ABSENT, ABSENT, ABSENT,
+                              slice_of(lowest),      slice_of(highest)};
         file.columns = arena_copy(memory, &paths, 1, sizeof paths);
         file.column_count = 1;
     }

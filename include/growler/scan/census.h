@@ -1,0 +1,44 @@
+#pragma once
+
+#include "growler/manifest/manifest.h"
+
+/* What compaction would find in one partition. */
+typedef struct {
+    const partition_spec *spec;
+    const value *tuple;
+    int64_t files;
+    int64_t records;
+    int64_t size;
+    int64_t small_files;
+    int64_t small_size;
+    int64_t fresh_files; /* the small ones that no `replace` snapshot is known to have written */
+
+    /* Delete files and vectors that may apply to a live file, and that no compaction has seen. */
+    int64_t delete_files;
+    int64_t vectors;
+    int64_t deleted_records;
+    int64_t exposed_records; /* that they may apply to; for global deletes, the whole table's */
+
+    int64_t oldest_sequence_number;    /* of its data; INT64_MAX without any */
+    int64_t compacted_sequence_number; /* of the last `replace` that wrote to it, or ABSENT */
+} partition_census;
+
+/* Adds the counts of `part`, all but `exposed_records`. */
+void census_add(partition_census *total, const partition_census *part);
+
+typedef struct {
+    ARRAY_OF(partition_census *) partitions; /* by spec id and then by value */
+    ARRAY_OF(const partition_spec *) specs;  /* of every manifest in the list, and the default */
+    partition_census total;
+    int64_t position_delete_files; /* these three count all live ones, whether they apply or not */
+    int64_t equality_delete_files;
+    int64_t vectors;
+} table_census;
+
+/*
+ * A data file below `small_size` is small. `target` may be NULL, for an empty table. Memory grows
+ * with the partitions and the delete files, not with the data files.
+ */
+MUST_CHECK bool census_take(const manifest_io *io, const table_metadata *table,
+                            const snapshot *target, int64_t small_size, arena *memory,
+                            table_census *out, error *err);
