@@ -71,6 +71,7 @@ bool net_send(net_client *client, const net_request *request, arena *memory, net
 {
     int64_t patience_ms = request->deadline - clock_steady_ms();
     buffer content = buffer_new(request->body_memory ? request->body_memory : memory);
+    int max_attempts = request->max_attempts ? request->max_attempts : MAX_ATTEMPTS;
     int unreachable = 0;
     for (int attempt = 1;; attempt++) {
         net_channel *channel = NULL;
@@ -84,7 +85,7 @@ bool net_send(net_client *client, const net_request *request, arena *memory, net
             return answered;
         unreachable += outcome == TRANSFER_UNREACHABLE;
         int64_t left = request->deadline - clock_steady_ms();
-        if (attempt == MAX_ATTEMPTS || unreachable == MAX_UNREACHABLE_ATTEMPTS ||
+        if (attempt == max_attempts || unreachable == MAX_UNREACHABLE_ATTEMPTS ||
             left < FIRST_BACK_OFF_MS)
             return answered;
         clock_back_off(attempt - 1, FIRST_BACK_OFF_MS, MIN(LONGEST_BACK_OFF_MS, left / 2));

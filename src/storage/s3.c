@@ -9,7 +9,9 @@
 enum {
     MAX_READERS = 128,
     MAX_WRITERS = 64,
+    MAX_KEY_FETCHERS = 32,
     DEFAULT_TIMEOUT_MS = 30000,
+    STS_PATIENCE_MS = 3000,
 };
 
 /* Marks an object with the call that wrote it, which can then tell it from anyone else's. */
@@ -166,6 +168,14 @@ bool s3_open(const storage_options *options, arena *memory, storage_driver *driv
     const char *bundle = options->ca_bundle && *options->ca_bundle ? options->ca_bundle : NULL;
     TRY(net_open(&(net_options){MAX_READERS, bundle}, memory, &store->readers, err));
     TRY(net_open(&(net_options){MAX_WRITERS, bundle}, memory, &store->writers, err));
+
+    store->sts = (sts_service){.endpoint = store->service.sts_endpoint,
+                               .region = store->service.region,
+                               .patience_ms = MIN(store->timeout_ms, STS_PATIENCE_MS)};
+    TRY(net_open(&(net_options){MAX_KEY_FETCHERS, bundle}, memory, &store->sts.client, err));
+    TRY(keyring_open(&options->keys, &store->sts, memory, &store->own_keys, err));
+    TRY(vendor_open(options, &store->service, &store->sts, store->own_keys, memory, &store->vending,
+                    err));
     *driver = (storage_driver){&functions, store};
     return true;
 }

@@ -42,10 +42,6 @@ void s3_call_add_header(s3_call *call, const char *name, const char *value)
 
 static bool call_check(const s3_call *call, error *err)
 {
-    const sigv4_keys *keys = &call->store->service.keys;
-    if (!keys->access_key_id || !keys->secret_access_key)
-        return fail(err, ERROR_STORAGE,
-                    "the S3 keys are missing; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
     if (strlen(call->target->path) > S3_MAX_KEY_SIZE)
         return fail(err, ERROR_INVALID, "an S3 key is at most %d bytes", S3_MAX_KEY_SIZE);
     /* Without a key, a PUT would create the bucket and a DELETE would remove it. */
@@ -72,6 +68,7 @@ bool s3_call_send(s3_call *call, error *err)
     TRY(call_check(call, err));
     const s3_service *service = &call->store->service;
     net_request *request = &call->request;
+    TRY(keyring_get(call->store->own_keys, request->deadline, call->scratch, &call->keys, err));
     net_endpoint address =
         s3_service_address(service, call->target->bucket, call->key, call->scratch);
 
@@ -86,13 +83,9 @@ bool s3_call_send(s3_call *call, error *err)
     signing.time_ms = clock_now_ms();
     s3_call_add_header(call, "Host", address.authority);
     s3_call_add_header(call, "x-amz-content-sha256", signing.payload_hash);
-    sigv4_sign(&service->keys, &signing, call->scratch, &request->headers);
+    sigv4_sign(&call->keys, &signing, call->scratch, &request->headers);
 
-    buffer url = buffer_new(call->scratch);
-    buffer_printf(&url, "%s://%s%s%s", address.scheme, address.authority, address.path,
-                  call->query.count ? "?" : "");
-    sigv4_write_query(&url, &call->query);
-    request->url = url.data;
+    request->url = s3_url(&address, &call->query, call->scratch);
 
     bool is_read = text_equal(request->method, "GET") || text_equal(request->method, "HEAD");
     net_client *client = is_read ? call->store->readers : call->store->writers;
@@ -102,5 +95,6 @@ bool s3_call_send(s3_call *call, error *err)
 
 bool s3_call_refused(const s3_call *call, error *err)
 {
-    return s3_explain_refusal(&call->store->service, call->target->bucket, &call->response, err);
+    return s3_explain_refusal(&call->store->service, &call->keys, call->target->bucket,
+                              &call->response, err);
 }

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "s3_service.h"
+#include "vendor.h"
 
 /* Writes have connections of their own, so that slow ones cannot hold up reads. */
 typedef struct {
     s3_service service;
+    sts_service sts;
+    keyring *own_keys;
+    vendor *vending;
     net_client *readers;
     net_client *writers;
     int64_t timeout_ms;
@@ -16,6 +19,7 @@ typedef struct {
     const location *target;
     const char *key;
     arena *scratch;
+    sigv4_keys keys;
     net_fields query;
     net_request request;
     net_response response;

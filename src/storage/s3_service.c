@@ -27,16 +27,18 @@ static bool is_set(const char *text)
     return text && *text;
 }
 
-static bool take_key(const char *text, const char *variable, arena *memory, const char **key,
-                     error *err)
+static bool parse_endpoint(const char *text, const char *setting, arena *memory,
+                           net_endpoint *endpoint, error *err)
 {
-    if (!is_set(text))
-        return true;
-    if (utf8_has_control(slice_of(text)))
-        return fail(err, ERROR_INVALID, "%s holds a line break or another control character",
-                    variable);
-    *key = text_copy(memory, text);
-    return true;
+    return !is_set(text) || net_endpoint_parse(text, memory, endpoint, err) ||
+           fail_within(err, ERROR_INVALID, "Invalid %s", setting);
+}
+
+static net_endpoint aws_endpoint(const char *name, const char *region, arena *memory)
+{
+    const char *host = text_format(memory, "%s.%s.amazonaws.com%s", name, region,
+                                   text_starts_with(region, "cn-") ? ".cn" : "");
+    return (net_endpoint){"https", host, ""};
 }
 
 bool s3_service_parse(const storage_options *options, arena *memory, s3_service *service,
@@ -49,21 +51,24 @@ bool s3_service_parse(const storage_options *options, arena *memory, s3_service 
     if (!is_made_of(service->region, REGION_CHARACTERS))
         return fail(err, ERROR_INVALID, "AWS_REGION must be a region's name, such as us-east-1");
 
-    sigv4_keys *keys = &service->keys;
-    TRY(take_key(options->keys.access_key_id, "AWS_ACCESS_KEY_ID", memory, &keys->access_key_id,
-                 err));
-    TRY(take_key(options->keys.secret_access_key, "AWS_SECRET_ACCESS_KEY", memory,
-                 &keys->secret_access_key, err));
-    TRY(take_key(options->keys.session_token, "AWS_SESSION_TOKEN", memory, &keys->session_token,
-                 err));
+    service->endpoint = aws_endpoint("s3", service->region, memory);
+    TRY(parse_endpoint(options->endpoint, "S3 endpoint in " ENDPOINT_VARIABLES, memory,
+                       &service->endpoint, err));
+    TRY(parse_endpoint(options->public_endpoint, "public S3 endpoint", memory,
+                       &service->public_endpoint, err));
+    service->sts_endpoint =
+        service->is_aws ? aws_endpoint("sts", service->region, memory) : service->endpoint;
+    return parse_endpoint(options->sts_endpoint, "STS endpoint in AWS_ENDPOINT_URL_STS", memory,
+                          &service->sts_endpoint, err);
+}
 
-    if (!service->is_aws)
-        return net_endpoint_parse(options->endpoint, memory, &service->endpoint, err) ||
-               fail_within(err, ERROR_INVALID, "Invalid S3 endpoint in " ENDPOINT_VARIABLES);
-    const char *host = text_format(memory, "s3.%s.amazonaws.com%s", service->region,
-                                   text_starts_with(service->region, "cn-") ? ".cn" : "");
-    service->endpoint = (net_endpoint){"https", host, ""};
-    return true;
+const char *s3_url(const net_endpoint *address, const net_fields *query, arena *memory)
+{
+    buffer url = buffer_new(memory);
+    buffer_printf(&url, "%s://%s%s%s", address->scheme, address->authority, address->path,
+                  query->count ? "?" : "");
+    sigv4_write_query(&url, query);
+    return url.data;
 }
 
 net_endpoint s3_service_address(const s3_service *service, const char *bucket, const char *key,
@@ -172,11 +177,11 @@ static const char *other_region(const s3_service *service, const net_response *r
 }
 
 /* The store's own words, unless they repeat a secret. */
-static const char *quote_message(const s3_service *service, const net_response *response,
+static const char *quote_message(const sigv4_keys *keys, const net_response *response,
                                  arena *scratch)
 {
     const char *message = xml_find_text(response->body, "Message", scratch);
-    const char *secrets[] = {service->keys.secret_access_key, service->keys.session_token};
+    const char *secrets[] = {keys->secret_access_key, keys->session_token};
     for (size_t i = 0; message && i < COUNT_OF(secrets); i++)
         if (secrets[i] && strstr(message, secrets[i]))
             message = NULL;
@@ -186,8 +191,8 @@ static const char *quote_message(const s3_service *service, const net_response *
     return text_format(scratch, ": %.*s", SLICE_FORMAT(shown));
 }
 
-bool s3_explain_refusal(const s3_service *service, const char *bucket, const net_response *response,
-                        error *err)
+bool s3_explain_refusal(const s3_service *service, const sigv4_keys *keys, const char *bucket,
+                        const net_response *response, error *err)
 {
     SCOPED_ARENA(scratch);
     int status = response->status;
@@ -200,7 +205,7 @@ bool s3_explain_refusal(const s3_service *service, const char *bucket, const net
 
     const char *reply = code && is_made_of(code, REGION_CHARACTERS)
                             ? text_format(scratch, "HTTP %d %s%s", status, code,
-                                          quote_message(service, response, scratch))
+                                          quote_message(keys, response, scratch))
                             : text_format(scratch, "HTTP %d", status);
     if (status == 408 || status == 409 || status == 429 || (status >= 500 && status != 501))
         return fail(err, ERROR_UNAVAILABLE, OVERLOADED " (%s)", reply);

@@ -13,6 +13,11 @@ bool storage_open(const storage_options *options, arena *memory, storage **out, 
     return true;
 }
 
+void *storage_state(const storage *files, location_kind kind)
+{
+    return files->drivers[kind].state;
+}
+
 /* A long location is cut, so that it leaves room in the message for the cause. */
 static bool cannot(const char *verb, const location *file, error *err)
 {

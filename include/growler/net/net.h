@@ -56,6 +56,7 @@ typedef struct {
      * rate goes on past it.
      */
     int64_t deadline;
+    int max_attempts; /* 0 for the usual number */
 
     size_t limit;       /* on a 2xx body */
     bool keep_tail;     /* past the limit, keep the last `limit` bytes instead of failing */

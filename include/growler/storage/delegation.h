@@ -22,8 +22,9 @@ typedef struct {
 /*
  * Keys from STS that reach the scope and nothing else, with at least half of their life ahead.
  * They are cached, and live as long as the arena. ERROR_NOT_FOUND means that there is no STS to
- * ask. Any other failure is logged here, and is remembered for a while, so that callers who can do
- * without keys are not held up again.
+ * ask, and ERROR_TOO_LARGE that the folders do not fit in a policy. Any other failure is logged
+ * here, and is remembered for a while, so that callers who can do without keys are not held up
+ * again.
  */
 MUST_CHECK bool storage_vend(storage *files, const storage_scope *scope, arena *memory,
                              vended_keys *out, error *err);
@@ -40,12 +41,12 @@ typedef struct {
 
 typedef struct {
     const char *uri;
-    net_fields headers; /* those that the client must send */
+    net_fields headers; /* those that the client must add to its own, or replace */
     bool is_reusable;   /* for any request with the same method, region and URI */
 } signed_request;
 
 /* ERROR_FORBIDDEN for a request that could do anything outside the scope; ERROR_INVALID for a
- * malformed one. */
+ * malformed one. A write may have to wait for STS, and fail as `storage_vend` does. */
 MUST_CHECK bool storage_sign(storage *files, const storage_scope *scope,
                              const client_request *request, arena *memory, signed_request *out,
                              error *err);

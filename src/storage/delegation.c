@@ -1,0 +1,90 @@
+#include "growler/storage/delegation.h"
+
+#include "driver.h"
+#include "growler/base/clock.h"
+#include "s3_call.h"
+#include "vetting.h"
+
+bool storage_vend(storage *files, const storage_scope *scope, arena *memory, vended_keys *out,
+                  error *err)
+{
+    const s3_store *store = storage_state(files, LOCATION_S3);
+    return vendor_get(store->vending, scope, memory, out, err);
+}
+
+/*
+ * A signature does not bind all of a write on MinIO, which obeys an unsigned x-amz-copy-source and
+ * does not check a bulk delete against its hash. So where there is an STS, writes are signed with
+ * keys that reach only the folders concerned. A caller must not be able to get the server's own
+ * keys instead, by the length of a location or by waiting for STS to fail.
+ */
+static bool choose_keys(const s3_store *store, const storage_scope *scope,
+                        const vetted_request *vetted, arena *memory, sigv4_keys *keys, error *err)
+{
+    if (!vetted->is_read && !store->service.is_aws) {
+        storage_scope touched = {vetted->folders.items, vetted->folders.count, true, scope->holder};
+        vended_keys narrow;
+        if (vendor_get(store->vending, &touched, memory, &narrow, err)) {
+            *keys = narrow.keys;
+            return true;
+        }
+        if (err->kind == ERROR_TOO_LARGE)
+            err->kind = ERROR_FORBIDDEN;
+        TRY(err->kind != ERROR_FORBIDDEN && !vendor_is_proven(store->vending));
+    }
+    return keyring_get(store->own_keys, clock_steady_ms() + store->timeout_ms, memory, keys, err);
+}
+
+/* PyIceberg adds the reply's headers to its own, so none that it has may be among them. */
+static net_fields headers_to_add(const net_fields *signed_headers, size_t first,
+                                 const net_fields *given, arena *memory)
+{
+    net_fields added = {0};
+    for (size_t i = first; i < signed_headers->count; i++) {
+        const net_field *header = &signed_headers->items[i];
+        const char *value = net_field_find(given, header->name);
+        if (!value || !text_equal(value, header->value))
+            ARRAY_PUSH(memory, added, *header);
+    }
+    return added;
+}
+
+static bool sign(const s3_store *store, const storage_scope *scope, const client_request *request,
+                 arena *memory, signed_request *out, error *err)
+{
+    vetted_request vetted;
+    TRY(request_vet(&store->service, scope, request, memory, &vetted, err));
+    sigv4_keys keys;
+    TRY(choose_keys(store, scope, &vetted, memory, &keys, err));
+
+    const s3_uri *uri = &vetted.uri;
+    net_fields headers = vetted.headers;
+    ARRAY_PUSH(memory, headers, (net_field){"Host", uri->address.authority});
+    size_t first_added = headers.count;
+    ARRAY_PUSH(memory, headers, (net_field){"X-Amz-Content-SHA256", vetted.payload_hash});
+    /* Unless it is signed, a client can add it, and MinIO unpacks the upload over the bucket. */
+    if (vetted.is_upload && !store->service.is_aws)
+        ARRAY_PUSH(memory, headers, (net_field){"X-Amz-Meta-Snowball-Auto-Extract", "false"});
+    sigv4_request signing = {.method = request->method,
+                             .path = uri->address.path,
+                             .query = uri->query,
+                             .payload_hash = vetted.payload_hash,
+                             .region = store->service.region,
+                             .service = "s3",
+                             .time_ms = clock_now_ms()};
+    sigv4_sign(&keys, &signing, memory, &headers);
+
+    *out = (signed_request){
+        .uri = s3_url(&uri->address, &uri->query, memory),
+        .headers = headers_to_add(&headers, first_added, &request->headers, memory),
+        .is_reusable = vetted.is_reusable,
+    };
+    return true;
+}
+
+bool storage_sign(storage *files, const storage_scope *scope, const client_request *request,
+                  arena *memory, signed_request *out, error *err)
+{
+    return sign(storage_state(files, LOCATION_S3), scope, request, memory, out, err) ||
+           fail_within(err, err->kind, "Cannot sign the request");
+}

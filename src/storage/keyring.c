@@ -1,0 +1,242 @@
+#include "keyring.h"
+
+#include <ctype.h>
+#include <sys/param.h>
+
+#include "driver.h"
+#include "growler/base/clock.h"
+#include "growler/base/encoding.h"
+#include "growler/base/json.h"
+#include "growler/base/log.h"
+#include "growler/base/thread.h"
+
+enum {
+    MAX_TOKEN_SIZE = 64 * 1024,
+    MAX_REPLY_SIZE = 64 * 1024,
+};
+
+typedef bool (*key_fetcher)(const keyring *ring, int64_t deadline, arena *memory, vended_keys *out,
+                            error *err);
+
+struct keyring {
+    key_source source;
+    const sts_service *sts;
+    key_fetcher fetch; /* NULL for static keys */
+
+    pthread_mutex_t mutex; /* for all that follows */
+    pthread_cond_t renewed;
+    arena *keys_memory;
+    vended_keys current;
+    int64_t renew_at_ms;
+    bool is_renewing;
+    int64_t failed_until; /* on the steady clock */
+    error failure;
+};
+
+/* Read for each use, as Kubernetes replaces the token in the file. */
+static bool read_token(const char *path, const char *variable, arena *memory, const char **token,
+                       error *err)
+{
+    slice text;
+    if (!local_read(path, MAX_TOKEN_SIZE, memory, &text, err))
+        return fail_within(err, ERROR_STORAGE, "cannot read %s, which %s names", path, variable);
+    while (text.size && isspace((unsigned char)text.data[text.size - 1]))
+        text.size--;
+    if (text.size == 0 || utf8_has_control(text))
+        return fail(err, ERROR_STORAGE, "%s, which %s names, must hold one line", path, variable);
+    *token = slice_text(memory, text);
+    return true;
+}
+
+static bool fetch_by_web_identity(const keyring *ring, int64_t deadline, arena *memory,
+                                  vended_keys *out, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const key_source *source = &ring->source;
+    const char *token = NULL;
+    TRY(read_token(source->web_identity_token_file, "AWS_WEB_IDENTITY_TOKEN_FILE", scratch, &token,
+                   err));
+    const char *name = source->web_identity_session_name;
+    net_fields form = {0};
+    ARRAY_PUSH(scratch, form, (net_field){"Action", "AssumeRoleWithWebIdentity"});
+    ARRAY_PUSH(scratch, form, (net_field){"RoleSessionName", name ? name : "growler"});
+    ARRAY_PUSH(scratch, form, (net_field){"WebIdentityToken", token});
+    if (source->web_identity_role_arn)
+        ARRAY_PUSH(scratch, form, (net_field){"RoleArn", source->web_identity_role_arn});
+    return sts_ask(ring->sts, NULL, form, deadline, memory, out, err) == STS_GRANTED;
+}
+
+static bool ask_container(const keyring *ring, const char *token, int64_t deadline, arena *memory,
+                          vended_keys *out, error *err)
+{
+    SCOPED_ARENA(scratch);
+    net_request request = {.method = "GET",
+                           .url = ring->source.container_url,
+                           .deadline = deadline,
+                           .limit = MAX_REPLY_SIZE};
+    if (token)
+        ARRAY_PUSH(scratch, request.headers, (net_field){"Authorization", token});
+    net_response response;
+    TRY(net_send(ring->sts->client, &request, scratch, &response, err));
+    if (response.status != 200)
+        return fail(err,
+                    response.status == 429 || response.status >= 500 ? ERROR_UNAVAILABLE
+                                                                     : ERROR_STORAGE,
+                    "it answered HTTP %d", response.status);
+
+    json_cursor reply;
+    /* The parser's own message would quote the text. */
+    if (!json_parse(response.body, scratch, &reply, err))
+        return fail(err, ERROR_STORAGE, "the reply is not JSON");
+    sigv4_keys keys = {json_string_value(json_object_get(reply.value, "AccessKeyId")),
+                       json_string_value(json_object_get(reply.value, "SecretAccessKey")),
+                       json_string_value(json_object_get(reply.value, "Token"))};
+    return issued_keys_take(&keys, json_string_value(json_object_get(reply.value, "Expiration")),
+                            memory, out, err);
+}
+
+static bool fetch_from_container(const keyring *ring, int64_t deadline, arena *memory,
+                                 vended_keys *out, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *token = ring->source.container_token;
+    if (ring->source.container_token_file)
+        TRY(read_token(ring->source.container_token_file, "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+                       scratch, &token, err));
+    return ask_container(ring, token, deadline, memory, out, err) ||
+           fail_within(err, err->kind == ERROR_UNAVAILABLE ? ERROR_UNAVAILABLE : ERROR_STORAGE,
+                       "no keys from AWS_CONTAINER_CREDENTIALS_FULL_URI");
+}
+
+/* Called with the mutex, which it gives up while it fetches. */
+static void renew(keyring *ring, int64_t deadline)
+{
+    ring->is_renewing = true;
+    pthread_mutex_unlock(&ring->mutex);
+    arena *memory = arena_new();
+    vended_keys fetched;
+    error cause;
+    bool is_fetched = ring->fetch(ring, deadline, memory, &fetched, &cause);
+    if (!is_fetched)
+        log_write(LOG_WARN, "Cannot renew the server's S3 keys: %s", cause.message);
+    pthread_mutex_lock(&ring->mutex);
+    ring->is_renewing = false;
+    pthread_cond_broadcast(&ring->renewed);
+
+    if (is_fetched) {
+        arena_release(ring->keys_memory);
+        ring->keys_memory = memory;
+        ring->current = fetched;
+        ring->renew_at_ms = issued_keys_half_life(&fetched);
+        ring->failure.kind = ERROR_NONE;
+        return;
+    }
+    arena_release(memory);
+    ring->failure = cause;
+    /* The nearer the keys are to their end, the sooner the next attempt. */
+    int64_t patience_ms = ring->sts->patience_ms;
+    int64_t left_ms = ring->current.expires_at_ms - clock_now_ms();
+    ring->failed_until =
+        clock_steady_ms() + MAX(patience_ms / 3, MIN(left_ms / 4, patience_ms * 10));
+}
+
+static bool has_live_keys(const keyring *ring)
+{
+    return clock_now_ms() < ring->current.expires_at_ms;
+}
+
+static bool get_temporary(keyring *ring, int64_t deadline, arena *holder, sigv4_keys *keys,
+                          error *err)
+{
+    SCOPED_LOCK(&ring->mutex);
+    while (ring->is_renewing && !has_live_keys(ring))
+        if (!condition_wait_until(&ring->renewed, &ring->mutex, deadline))
+            return fail(err, ERROR_UNAVAILABLE, "timed out while waiting for the server's S3 keys");
+
+    int64_t now = clock_steady_ms();
+    if (!ring->is_renewing && clock_now_ms() >= ring->renew_at_ms && now >= ring->failed_until)
+        renew(ring, has_live_keys(ring) ? now + MIN(ring->sts->patience_ms, (deadline - now) / 2)
+                                        : deadline);
+    if (!has_live_keys(ring)) {
+        *err = ring->failure;
+        return err->kind == ERROR_NONE &&
+               fail(err, ERROR_UNAVAILABLE, "the server's S3 keys have expired");
+    }
+    arena_hold(holder, ring->keys_memory);
+    *keys = ring->current.keys;
+    return true;
+}
+
+bool keyring_get(keyring *ring, int64_t deadline, arena *holder, sigv4_keys *keys, error *err)
+{
+    if (ring->fetch)
+        return get_temporary(ring, deadline, holder, keys, err);
+    const key_source *source = &ring->source;
+    *keys = (sigv4_keys){source->access_key_id, source->secret_access_key, source->session_token};
+    return (keys->access_key_id && keys->secret_access_key) ||
+           fail(err, ERROR_STORAGE,
+                "the S3 keys are missing; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
+}
+
+static bool copy_source(key_source *source, arena *memory, error *err)
+{
+    const struct {
+        const char **text;
+        const char *variable;
+    } settings[] = {
+        {&source->access_key_id, "AWS_ACCESS_KEY_ID"},
+        {&source->secret_access_key, "AWS_SECRET_ACCESS_KEY"},
+        {&source->session_token, "AWS_SESSION_TOKEN"},
+        {&source->web_identity_token_file, "AWS_WEB_IDENTITY_TOKEN_FILE"},
+        {&source->web_identity_role_arn, "AWS_ROLE_ARN"},
+        {&source->web_identity_session_name, "AWS_ROLE_SESSION_NAME"},
+        {&source->container_url, "AWS_CONTAINER_CREDENTIALS_FULL_URI"},
+        {&source->container_token, "AWS_CONTAINER_AUTHORIZATION_TOKEN"},
+        {&source->container_token_file, "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"},
+    };
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const char *text = *settings[i].text;
+        if (text && utf8_has_control(slice_of(text)))
+            return fail(err, ERROR_INVALID, "%s holds a line break or another control character",
+                        settings[i].variable);
+        *settings[i].text = text && *text ? text_copy(memory, text) : NULL;
+    }
+    return true;
+}
+
+static bool choose_fetcher(keyring *ring, arena *memory, error *err)
+{
+    const key_source *source = &ring->source;
+    if (source->access_key_id || source->secret_access_key)
+        return true;
+    if (source->web_identity_token_file) {
+        ring->fetch = fetch_by_web_identity;
+    } else if (source->container_url) {
+        slice base = {source->container_url, strcspn(source->container_url, "?")};
+        net_endpoint endpoint;
+        if (!net_endpoint_parse(slice_text(memory, base), memory, &endpoint, err))
+            return fail_within(err, ERROR_INVALID, "Invalid AWS_CONTAINER_CREDENTIALS_FULL_URI");
+        ring->fetch = fetch_from_container;
+    }
+    return true;
+}
+
+static void keyring_end(void *ring)
+{
+    arena_release(((keyring *)ring)->keys_memory);
+}
+
+bool keyring_open(const key_source *source, const sts_service *sts, arena *memory, keyring **out,
+                  error *err)
+{
+    keyring *ring = ARENA_NEW(memory, keyring);
+    ring->source = *source;
+    ring->sts = sts;
+    TRY(copy_source(&ring->source, memory, err));
+    TRY(choose_fetcher(ring, memory, err));
+    pthread_mutex_init(&ring->mutex, NULL);
+    pthread_cond_init(&ring->renewed, NULL);
+    arena_defer(memory, keyring_end, ring);
+    *out = ring;
+    return true;
+}

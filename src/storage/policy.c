@@ -1,0 +1,158 @@
+#include "policy.h"
+
+#include <stdlib.h>
+
+#include "growler/base/json_writer.h"
+
+enum {
+    MAX_POLICY_SIZE = 2048
+};
+
+static const char *partition_of(const char *role_arn, arena *memory)
+{
+    /* MinIO's roles start with "arn:minio", but its buckets with "arn:aws" like AWS's. */
+    if (role_arn && text_starts_with(role_arn, "arn:aws")) {
+        const char *name = role_arn + strlen("arn:");
+        return slice_text(memory, (slice){name, strspn(name, "abcdefghijklmnopqrstuvwxyz-")});
+    }
+    return "aws";
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp(((const location *)left)->key, ((const location *)right)->key);
+}
+
+/* Those on S3 that lie in no other, in order, so that a bucket's are together. */
+static location_list outermost_folders(const storage_scope *scope, arena *memory)
+{
+    location_list outermost = {0};
+    if (scope->folder_count == 0)
+        return outermost;
+    location *sorted = arena_copy(memory, scope->folders, scope->folder_count, sizeof *sorted);
+    qsort(sorted, scope->folder_count, sizeof *sorted, compare_keys);
+    for (size_t i = 0; i < scope->folder_count; i++)
+        if (sorted[i].kind == LOCATION_S3 &&
+            !(outermost.count &&
+              location_contains(&outermost.items[outermost.count - 1], &sorted[i])))
+            ARRAY_PUSH(memory, outermost, sorted[i]);
+    return outermost;
+}
+
+static const char *pattern_below(const location *folder, arena *memory)
+{
+    return text_format(memory, "%s%s*", folder->path, *folder->path ? "/" : "");
+}
+
+/* `actions` is JSON. */
+static void open_statement(buffer *out, const char *effect, const char *actions)
+{
+    json_open_object(out, NULL);
+    json_write_text(out, "Effect", effect);
+    json_write_raw(out, "Action", slice_of(actions));
+}
+
+static void allow_objects(buffer *out, const char *arn, const location_list *folders,
+                          bool may_write)
+{
+    open_statement(out, "Allow",
+                   may_write ? "[\"s3:GetObject\",\"s3:PutObject\",\"s3:DeleteObject\","
+                               "\"s3:AbortMultipartUpload\",\"s3:ListMultipartUploadParts\"]"
+                             : "\"s3:GetObject\"");
+    json_open_array(out, "Resource");
+    ARRAY_EACH (folder, *folders)
+        json_write_text(out, NULL,
+                        text_format(out->memory, "%s%s/%s", arn, folder->bucket,
+                                    pattern_below(folder, out->memory)));
+    json_close_array(out);
+    json_close_object(out);
+}
+
+/* A statement for each bucket, or one's prefixes could be listed in another. */
+static void allow_listing(buffer *out, const char *arn, const location_list *folders)
+{
+    for (size_t i = 0; i < folders->count;) {
+        const char *bucket = folders->items[i].bucket;
+        const char *resource = text_format(out->memory, "%s%s", arn, bucket);
+        open_statement(out, "Allow", "\"s3:ListBucket\"");
+        json_write_text(out, "Resource", resource);
+        json_open_object(out, "Condition");
+        json_open_object(out, "StringLike");
+        json_open_array(out, "s3:prefix");
+        for (; i < folders->count && text_equal(folders->items[i].bucket, bucket); i++)
+            json_write_text(out, NULL, pattern_below(&folders->items[i], out->memory));
+        json_close_array(out);
+        json_close_object(out);
+        json_close_object(out);
+        json_close_object(out);
+
+        open_statement(out, "Allow", "\"s3:GetBucketLocation\"");
+        json_write_text(out, "Resource", resource);
+        json_close_object(out);
+    }
+}
+
+/* A session has only what its policy allows, and a bucket with SSE-KMS acts with the caller's. */
+static void allow_encryption_through_s3(buffer *out)
+{
+    open_statement(out, "Allow", "[\"kms:Decrypt\",\"kms:GenerateDataKey\"]");
+    json_write_text(out, "Resource", "*");
+    json_write_raw(out, "Condition", SLICE("{\"StringLike\":{\"kms:ViaService\":\"s3.*\"}}"));
+    json_close_object(out);
+}
+
+/* In a bulk delete MinIO matches "egg/../egg2/x" against the policy, and then deletes "egg2/x". */
+static void deny_dot_segments(buffer *out, const char *arn)
+{
+    open_statement(out, "Deny", "\"s3:DeleteObject\"");
+    json_open_array(out, "Resource");
+    json_write_text(out, NULL, text_format(out->memory, "%s*/../*", arn));
+    json_write_text(out, NULL, text_format(out->memory, "%s*/..", arn));
+    json_close_array(out);
+    json_close_object(out);
+}
+
+/* STS takes no character past U+00FF, but it takes their escapes. */
+static bool escape_to_ascii(slice json, arena *memory, const char **ascii, error *err)
+{
+    json_cursor root;
+    TRY(json_parse(json, memory, &root, err));
+    size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII;
+    size_t size = json_dumpb(root.value, NULL, 0, flags);
+    char *text = arena_alloc(memory, size + 1, 1);
+    json_dumpb(root.value, text, size, flags);
+    *ascii = text;
+    return true;
+}
+
+bool policy_write(const s3_service *service, const char *role_arn, const storage_scope *scope,
+                  arena *memory, const char **policy, error *err)
+{
+    location_list folders = outermost_folders(scope, memory);
+    if (folders.count == 0)
+        return fail(err, ERROR_NOT_FOUND, "none of the folders is on S3");
+    ARRAY_EACH (folder, folders)
+        if (strpbrk(folder->path, "*?") || strstr(folder->path, "${"))
+            return fail(err, ERROR_INVALID, "%s has a wildcard of access policies", folder->text);
+
+    const char *arn = text_format(memory, "arn:%s:s3:::", partition_of(role_arn, memory));
+    buffer out = buffer_new(memory);
+    json_open_object(&out, NULL);
+    json_write_text(&out, "Version", "2012-10-17");
+    json_open_array(&out, "Statement");
+    allow_objects(&out, arn, &folders, scope->may_write);
+    allow_listing(&out, arn, &folders);
+    if (service->is_aws)
+        allow_encryption_through_s3(&out);
+    else if (scope->may_write)
+        deny_dot_segments(&out, arn);
+    json_close_array(&out);
+    json_close_object(&out);
+
+    TRY(escape_to_ascii(buffer_slice(&out), memory, policy, err));
+    if (strlen(*policy) > MAX_POLICY_SIZE)
+        return fail(err, ERROR_TOO_LARGE,
+                    "the access policy for %zu folder(s) has %zu bytes, and STS takes at most %d",
+                    folders.count, strlen(*policy), MAX_POLICY_SIZE);
+    return true;
+}

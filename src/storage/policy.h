@@ -1,0 +1,12 @@
+#pragma once
+
+#include "growler/storage/delegation.h"
+#include "s3_service.h"
+
+/*
+ * The IAM session policy that confines keys to a scope: the same text for the same access.
+ * ERROR_NOT_FOUND if no folder is on S3, and ERROR_TOO_LARGE if STS would not take it.
+ */
+MUST_CHECK bool policy_write(const s3_service *service, const char *role_arn,
+                             const storage_scope *scope, arena *memory, const char **policy,
+                             error *err);

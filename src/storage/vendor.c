@@ -1,0 +1,223 @@
+#include "vendor.h"
+
+#include <ctype.h>
+
+#include "growler/base/cache.h"
+#include "growler/base/clock.h"
+#include "growler/base/encoding.h"
+#include "growler/base/hash.h"
+#include "growler/base/log.h"
+#include "growler/base/thread.h"
+#include "policy.h"
+
+enum {
+    CACHE_SIZE = 16 * 1024 * 1024,
+    DEFAULT_LIFETIME_MS = 60 * 60 * 1000,
+    MAX_SESSION_NAME_SIZE = 64,
+    /* How long an outcome stands, as a multiple of the time that learning it may take. */
+    FAILURE_PAUSE = 3,
+    ABSENCE_PAUSE = 20,
+};
+
+struct vendor {
+    const s3_service *service;
+    const sts_service *sts;
+    keyring *own_keys;
+    const char *role_arn;
+    const char *duration_seconds;
+    cache *answers;
+
+    pthread_mutex_t mutex; /* for all that follows, and for removing a stale answer */
+    bool is_proven;
+    bool is_sts; /* the endpoint has answered as one */
+    int64_t answered_at;
+    error outage; /* of the endpoint as a whole, unless its kind is ERROR_NONE */
+    int64_t outage_until;
+};
+
+/* Keys or a refusal, for one scope and holder. */
+typedef struct {
+    vended_keys keys;
+    int64_t stale_at_ms;
+    error_kind kind;
+    const char *message;
+} answer;
+
+typedef struct {
+    vendor *self;
+    const storage_scope *scope;
+} question;
+
+/* Once an outage is old, one caller finds out whether it is over. The others do not wait. */
+static bool check_endpoint(vendor *self, error *err)
+{
+    SCOPED_LOCK(&self->mutex);
+    if (self->outage.kind == ERROR_NONE)
+        return true;
+    if (clock_steady_ms() < self->outage_until) {
+        *err = self->outage;
+        return false;
+    }
+    self->outage_until = clock_steady_ms() + self->sts->patience_ms;
+    return true;
+}
+
+/*
+ * False if the failure is the endpoint's, and so every scope's. An odd reply from what is known to
+ * be STS, or a silence while others were answered, says nothing about other scopes.
+ */
+static bool note_outcome(vendor *self, sts_outcome outcome, int64_t asked_at, error *cause)
+{
+    SCOPED_LOCK(&self->mutex);
+    int64_t now = clock_steady_ms();
+    bool is_absent = outcome == STS_ABSENT && !self->is_sts;
+    if (!is_absent && outcome != STS_SILENT) {
+        self->is_proven |= outcome == STS_GRANTED;
+        self->is_sts |= outcome == STS_GRANTED || cause->kind != ERROR_UNAVAILABLE;
+        self->answered_at = now;
+        self->outage.kind = ERROR_NONE;
+        return true;
+    }
+    if (!is_absent && self->answered_at > asked_at)
+        return true;
+    if (is_absent)
+        cause->kind = ERROR_NOT_FOUND;
+    if (self->outage.kind != cause->kind)
+        log_write(is_absent ? LOG_INFO : LOG_WARN, "Cannot vend credentials: %s", cause->message);
+    self->outage = *cause;
+    self->outage_until = now + self->sts->patience_ms * (is_absent ? ABSENCE_PAUSE : FAILURE_PAUSE);
+    return false;
+}
+
+static const char *session_name(const char *holder, arena *memory)
+{
+    buffer name = buffer_new(memory);
+    buffer_text(&name, "growler-");
+    for (const char *at = holder; at && *at && name.size < MAX_SESSION_NAME_SIZE; at++)
+        buffer_byte(&name, isalnum((unsigned char)*at) || strchr("=,.@-", *at) ? *at : '_');
+    return name.data;
+}
+
+static net_fields write_form(const question *asked, const char *policy, arena *memory)
+{
+    net_fields form = {0};
+    ARRAY_PUSH(memory, form, (net_field){"Action", "AssumeRole"});
+    ARRAY_PUSH(memory, form, (net_field){"DurationSeconds", asked->self->duration_seconds});
+    ARRAY_PUSH(memory, form, (net_field){"Policy", policy});
+    ARRAY_PUSH(memory, form,
+               (net_field){"RoleSessionName", session_name(asked->scope->holder, memory)});
+    if (asked->self->role_arn)
+        ARRAY_PUSH(memory, form, (net_field){"RoleArn", asked->self->role_arn});
+    return form;
+}
+
+static bool keep_refusal(const question *asked, const error *cause, arena *memory, answer *out)
+{
+    const storage_scope *scope = asked->scope;
+    out->kind = cause->kind;
+    out->message =
+        text_format(memory, "Cannot vend credentials for %.500s: %s",
+                    scope->folder_count ? scope->folders[0].text : "no folder", cause->message);
+    out->stale_at_ms = clock_now_ms() + asked->self->sts->patience_ms * FAILURE_PAUSE;
+    if (cause->kind != ERROR_NOT_FOUND)
+        log_write(LOG_WARN, "%s", out->message);
+    return true;
+}
+
+/* Fails only for the endpoint as a whole. What concerns this scope is an answer, and is cached. */
+static bool load_answer(void *context, arena *memory, const void **item, error *err)
+{
+    const question *asked = context;
+    vendor *self = asked->self;
+    answer *out = ARENA_NEW(memory, answer);
+    *item = out;
+
+    SCOPED_ARENA(scratch);
+    const char *policy = NULL;
+    if (!policy_write(self->service, self->role_arn, asked->scope, scratch, &policy, err))
+        return keep_refusal(asked, err, memory, out);
+    TRY(check_endpoint(self, err));
+    int64_t asked_at = clock_steady_ms();
+    int64_t deadline = asked_at + self->sts->patience_ms;
+    sigv4_keys signer;
+    TRY(keyring_get(self->own_keys, deadline, scratch, &signer, err));
+
+    sts_outcome outcome = sts_ask(self->sts, &signer, write_form(asked, policy, scratch), deadline,
+                                  memory, &out->keys, err);
+    TRY(note_outcome(self, outcome, asked_at, err));
+    if (outcome != STS_GRANTED)
+        return keep_refusal(asked, err, memory, out);
+    out->stale_at_ms = issued_keys_half_life(&out->keys);
+    return true;
+}
+
+/* Keys hold no control characters, so the lines cannot be confused. */
+static sha256_digest name_question(const storage_scope *scope)
+{
+    SCOPED_ARENA(scratch);
+    buffer text = buffer_new(scratch);
+    for (size_t i = 0; i < scope->folder_count; i++)
+        buffer_printf(&text, "%s\n", scope->folders[i].key);
+    buffer_printf(&text, "\n%d%s", scope->may_write, scope->holder ? scope->holder : "");
+    return hash_sha256(buffer_slice(&text));
+}
+
+/* Under the mutex, so that a slow caller cannot remove the answer that replaced the stale one. */
+static void forget_if_stale(vendor *self, slice key, arena *holder)
+{
+    SCOPED_LOCK(&self->mutex);
+    const answer *found = cache_find(self->answers, key, holder);
+    if (found && clock_now_ms() >= found->stale_at_ms)
+        cache_forget(self->answers, key);
+}
+
+bool vendor_get(vendor *self, const storage_scope *scope, arena *memory, vended_keys *out,
+                error *err)
+{
+    if (self->service->is_aws && !self->role_arn)
+        return fail(err, ERROR_NOT_FOUND,
+                    "Cannot vend credentials on AWS without a role to assume");
+    sha256_digest digest = name_question(scope);
+    slice key = {digest.bytes, sizeof digest.bytes};
+    const answer *found = cache_find(self->answers, key, memory);
+    if (!found || clock_now_ms() >= found->stale_at_ms) {
+        forget_if_stale(self, key, memory);
+        const void *item = NULL;
+        if (!cache_fetch(self->answers, key, load_answer, &(question){self, scope}, memory, &item,
+                         err))
+            return fail_within(err, err->kind, "Cannot vend credentials");
+        found = item;
+    }
+    if (found->kind != ERROR_NONE)
+        return fail(err, found->kind, "%s", found->message);
+    *out = found->keys;
+    return true;
+}
+
+bool vendor_is_proven(vendor *self)
+{
+    SCOPED_LOCK(&self->mutex);
+    return self->is_proven;
+}
+
+bool vendor_open(const storage_options *options, const s3_service *service, const sts_service *sts,
+                 keyring *own_keys, arena *memory, vendor **out, error *err)
+{
+    const char *role = options->role_arn && *options->role_arn ? options->role_arn : NULL;
+    if (role && (!text_starts_with(role, "arn:") || utf8_has_control(slice_of(role))))
+        return fail(
+            err, ERROR_INVALID,
+            "Invalid role to assume, expected an ARN such as arn:aws:iam::ACCOUNT:role/NAME");
+    int64_t lifetime_ms =
+        options->vended_lifetime_ms > 0 ? options->vended_lifetime_ms : DEFAULT_LIFETIME_MS;
+    vendor *self = ARENA_NEW(memory, vendor);
+    self->service = service;
+    self->sts = sts;
+    self->own_keys = own_keys;
+    self->role_arn = text_copy(memory, role);
+    self->duration_seconds = text_format(memory, "%" PRId64, lifetime_ms / 1000);
+    self->answers = cache_new(memory, CACHE_SIZE);
+    pthread_mutex_init(&self->mutex, NULL);
+    *out = self;
+    return true;
+}

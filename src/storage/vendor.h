@@ -1,0 +1,18 @@
+#pragma once
+
+#include "keyring.h"
+#include "s3_service.h"
+
+/* Gets keys of narrow scope from STS, and remembers them and its failures. */
+typedef struct vendor vendor;
+
+MUST_CHECK bool vendor_open(const storage_options *options, const s3_service *service,
+                            const sts_service *sts, keyring *own_keys, arena *memory, vendor **out,
+                            error *err);
+
+/* Keeps the contract of `storage_vend`. */
+MUST_CHECK bool vendor_get(vendor *self, const storage_scope *scope, arena *memory,
+                           vended_keys *out, error *err);
+
+/* Whether STS has ever granted keys. */
+bool vendor_is_proven(vendor *self);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "growler/storage/delegation.h"
+#include "s3_uri.h"
+
+/* A client's request that stays within a scope. */
+typedef struct {
+    s3_uri uri;
+    net_fields headers; /* those of the client's that the signature must cover */
+    const char *payload_hash;
+    location_list folders; /* those of the scope that it touches */
+    bool is_read;
+    bool is_upload; /* of a whole object */
+    bool is_reusable;
+} vetted_request;
+
+/* Allows only what it knows. Errors are those of `storage_sign`. */
+MUST_CHECK bool request_vet(const s3_service *service, const storage_scope *scope,
+                            const client_request *request, arena *memory, vetted_request *out,
+                            error *err);
