@@ -1,0 +1,83 @@
+#pragma once
+
+#include "growler/catalog/snapshots.h"
+
+/* Jobs that look after tables. They live in the database, and any replica may run them. */
+typedef struct maintenance maintenance;
+
+typedef struct {
+    const char *url; /* NULL without an engine */
+    const char *user;
+    const char *catalog;       /* unless the warehouse names another */
+    const char *password_file; /* these two may be NULL, and are read anew for each job */
+    const char *token_file;
+} trino_options;
+
+typedef struct {
+    size_t workers; /* 0 if this replica runs no job */
+    int64_t lease_ms;
+    int64_t interval_ms; /* between looks at a table that looks after itself */
+    trino_options trino;
+} maintenance_options;
+
+/* Checks the options and contacts nothing. A bad one is ERROR_INVALID, naming its flag. */
+MUST_CHECK bool maintenance_check_options(const maintenance_options *options, error *err);
+
+/* The workers stop, and give up their leases, when the arena ends. */
+MUST_CHECK bool maintenance_start(catalog *owner, const maintenance_options *options, arena *memory,
+                                  maintenance **out, error *err);
+
+/* Call after a drop that asks for a purge, so that a short retention is kept to. */
+void maintenance_wake(maintenance *self);
+
+typedef enum {
+    TASK_EXPIRE_SNAPSHOTS,
+    TASK_REMOVE_ORPHANS,
+    TASK_REWRITE_MANIFESTS,
+    TASK_COMPACT,
+    TASK_CHECK,
+    TASK_PURGE, /* only a drop asks for it */
+    TASK_COUNT,
+} task_kind;
+
+/* In order, ending in NULL. */
+extern const char *const task_names[];
+
+typedef struct {
+    task_kind task;
+    bool is_dry_run;
+    bool is_forced;
+    int64_t older_than_ms; /* or -1 for the task's default */
+    int64_t retain_last;   /* or 0 for the table's */
+} job_request;
+
+/*
+ * The rest serve requests, and check the caller's access. A job that is unknown, or whose table the
+ * caller may not describe, is ERROR_NOT_FOUND.
+ */
+
+/* `reply` is {"job-id": ...}, and is stored with `status` for the call's idempotency key. */
+MUST_CHECK bool maintenance_start_job(maintenance *self, catalog_call *call,
+                                      const object_name *name, const json_cursor *request,
+                                      int status, slice *reply, error *err);
+MUST_CHECK bool maintenance_load_job(const catalog_call *call, const char *id, buffer *out,
+                                     error *err);
+
+/* A job that has finished stays as it is. */
+MUST_CHECK bool maintenance_cancel_job(maintenance *self, const catalog_call *call, const char *id,
+                                       error *err);
+
+/* A text that is NULL matches every job. */
+typedef struct {
+    object_name table; /* without a name, the tables in and below the namespace */
+    const char *state;
+    size_t limit;
+    int64_t before; /* where the page starts; then where the next does, or 0 after the last */
+} job_page;
+
+/* Writes jobs, newest first, as items of the open array. */
+MUST_CHECK bool maintenance_list_jobs(const catalog_call *call, job_page *page, buffer *out,
+                                      error *err);
+
+MUST_CHECK bool maintenance_write_health(const maintenance *self, const catalog_call *call,
+                                         const object_name *name, buffer *out, error *err);

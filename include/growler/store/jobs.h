@@ -1,0 +1,153 @@
+#pragma once
+
+#include "growler/store/objects.h"
+
+typedef enum {
+    JOB_QUEUED,
+    JOB_RUNNING,
+    JOB_DONE,
+    JOB_FAILED
+} job_state;
+
+/* In order, ending in NULL. */
+extern const char *const job_state_names[];
+
+typedef struct {
+    const char *phase; /* NULL before the first report */
+    int64_t done;
+    int64_t total;
+} job_progress;
+
+/* Times that have not come are 0, and texts that do not apply NULL. */
+typedef struct {
+    const char *id; /* NULL where there is no such job */
+    int64_t position;
+    int64_t warehouse_id;
+    int64_t object_id;
+    object_name name;        /* the table's latest */
+    const char *access_path; /* of the namespace whose grants apply to it */
+    const char *task;
+    const char *options; /* JSON */
+    const char *principal;
+    bool is_scheduled;
+    bool is_cancelled;
+    job_state state;
+    int64_t attempts;
+    int64_t created_at_ms;
+    int64_t started_at_ms;
+    int64_t finished_at_ms;
+    job_progress progress;
+    const char *cause;
+    const char *result; /* JSON */
+} job_row;
+typedef ARRAY_OF(job_row) job_rows;
+
+/* A scheduled job is left out while its table has another of the same task. */
+MUST_CHECK bool store_insert_job(store_session *session, const job_row *row, error *err);
+MUST_CHECK bool store_count_unfinished_jobs(store_session *session, int64_t object_id,
+                                            int64_t *count, error *err);
+MUST_CHECK bool store_find_job(store_session *session, const char *id, job_row *row, error *err);
+
+/* A text that is NULL matches every job. */
+typedef struct {
+    int64_t warehouse_id;
+    object_name table; /* without a name, the tables in and below the namespace */
+    const char *state;
+    int64_t before; /* a position */
+} job_filter;
+
+/* Newest first. */
+MUST_CHECK bool store_list_jobs(store_session *session, const job_filter *filter, size_t limit,
+                                job_rows *rows, error *err);
+
+/* Fails a queued job, and marks a running one for its worker to see. */
+MUST_CHECK bool store_cancel_job(store_session *session, const char *id, const char *cause,
+                                 error *err);
+MUST_CHECK bool store_expire_jobs(store_session *session, int64_t retention_ms, error *err);
+
+/*
+ * The job that is due first, among those whose table runs no other. That may be a running one,
+ * which is due when its lease ends. `id` is NULL if there is none.
+ */
+MUST_CHECK bool store_peek_job(store_session *session, const char **id, int64_t *due_at_ms,
+                               error *err);
+
+/* Each write under a lease takes effect only while the job's row has its token. */
+typedef struct {
+    const char *job_id;
+    const char *token;
+} job_lease;
+
+/* Starts an attempt, if the job is still due. Another worker may have been first. */
+MUST_CHECK bool store_lease_job(store_session *session, job_lease lease, int64_t until_ms,
+                                bool *is_held, const char **checkpoint, error *err);
+MUST_CHECK bool store_renew_lease(store_session *session, job_lease lease, int64_t until_ms,
+                                  job_progress progress, bool *is_held, bool *is_cancelled,
+                                  error *err);
+MUST_CHECK bool store_save_checkpoint(store_session *session, job_lease lease, const char *text,
+                                      bool *is_held, error *err);
+
+typedef struct {
+    job_state state;
+    job_progress progress;
+    const char *cause;
+    const char *result;
+    int64_t due_at_ms; /* of a job that is queued again */
+    bool is_uncounted; /* the attempt was no fault of the job's */
+} attempt_end;
+
+MUST_CHECK bool store_end_attempt(store_session *session, job_lease lease, const attempt_end *end,
+                                  error *err);
+
+/* What has become of one table's scheduled jobs of one task, as far as their rows are kept. */
+typedef struct {
+    bool has_unfinished;
+    int64_t last_created_at_ms;
+    int64_t last_finished_at_ms;
+    int64_t failures; /* since the last success */
+} task_history;
+
+MUST_CHECK bool store_read_task_history(store_session *session, int64_t object_id, const char *task,
+                                        task_history *history, error *err);
+
+typedef enum {
+    SWITCH_UNSET,
+    SWITCH_OFF,
+    SWITCH_ON
+} upkeep_switch;
+
+/* What the scheduler remembers of a table, so that it need not read unchanged metadata again. */
+typedef struct {
+    int64_t object_id;
+    int64_t warehouse_id;
+    const char *namespace_path;
+    int64_t created_at_ms;
+    int64_t version;
+    bool has_changed;
+    upkeep_switch own_switch; /* as last seen */
+} upkeep_row;
+typedef ARRAY_OF(upkeep_row) upkeep_rows;
+
+/*
+ * By id, the live tables that have changed since a look before `looked_before_ms`, and those whose
+ * next look is due and whose switch is on, or unset if `with_unset`.
+ */
+MUST_CHECK bool store_list_upkeep(store_session *session, int64_t after_id,
+                                  int64_t looked_before_ms, bool with_unset, size_t limit,
+                                  upkeep_rows *rows, error *err);
+MUST_CHECK bool store_note_upkeep(store_session *session, const upkeep_row *row,
+                                  int64_t looked_at_ms, int64_t next_look_at_ms, error *err);
+
+/* Forgets the tables that have been dropped. */
+MUST_CHECK bool store_expire_upkeep(store_session *session, error *err);
+
+typedef struct {
+    int64_t warehouse_id;
+    const char *path;
+    const char *properties; /* JSON */
+} namespace_settings;
+typedef ARRAY_OF(namespace_settings) namespace_settings_list;
+
+/* Every namespace with this property, and perhaps some that only mention it. */
+MUST_CHECK bool store_list_namespaces_with(store_session *session, const char *key,
+                                           namespace_settings_list *rows, error *err);

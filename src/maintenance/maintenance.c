@@ -1,0 +1,134 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "growler/base/clock.h"
+#include "growler/base/log.h"
+#include "state.h"
+#include "trino.h"
+
+enum {
+    MOST_WORKERS = 256,
+    SHORTEST_LEASE_MS = 100,
+    SHORTEST_INTERVAL_MS = 100,
+    /* Mild, as a worker may lead a batch of commits that requests wait for. */
+    NICENESS = 5
+};
+
+bool maintenance_check_options(const maintenance_options *options, error *err)
+{
+    if (options->workers > MOST_WORKERS)
+        return fail(err, ERROR_INVALID, "--job-workers: expected at most %d", MOST_WORKERS);
+    if (options->lease_ms < SHORTEST_LEASE_MS || options->lease_ms > DAY_MS)
+        return fail(err, ERROR_INVALID, "--job-lease: expected %dms to 1d", SHORTEST_LEASE_MS);
+    if (options->interval_ms < SHORTEST_INTERVAL_MS || options->interval_ms > 365LL * DAY_MS)
+        return fail(err, ERROR_INVALID, "--maintenance-interval: expected %dms to 365d",
+                    SHORTEST_INTERVAL_MS);
+    return trino_check_options(&options->trino, err);
+}
+
+int64_t poll_period_ms(const maintenance *self)
+{
+    const maintenance_options *options = &self->options;
+    return options->lease_ms < options->interval_ms ? options->lease_ms : options->interval_ms;
+}
+
+bool maintenance_is_stopping(maintenance *self)
+{
+    SCOPED_LOCK(&self->mutex);
+    return self->is_stopping;
+}
+
+static void bring_forward(maintenance *self, int64_t *planned, int64_t deadline)
+{
+    SCOPED_LOCK(&self->mutex);
+    if (deadline < *planned) {
+        *planned = deadline;
+        pthread_cond_broadcast(&self->changed);
+    }
+}
+
+void workers_look_by(maintenance *self, int64_t deadline)
+{
+    bring_forward(self, &self->look_at, deadline);
+}
+
+void maintenance_wake(maintenance *self)
+{
+    int64_t retention_ms = catalog_settings(self->owner)->drop_retention_ms;
+    if (retention_ms < poll_period_ms(self))
+        bring_forward(self, &self->look_for_purges_at, clock_steady_ms() + retention_ms + 2);
+}
+
+/* On Linux a priority is one thread's, and the threads that it starts inherit it. */
+static void yield_to_requests(void)
+{
+    id_t thread = (id_t)gettid();
+    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + NICENESS);
+}
+
+static void *run_humble_worker(void *argument)
+{
+    yield_to_requests();
+    return worker_run(argument);
+}
+
+static void *run_humble_scheduler(void *argument)
+{
+    yield_to_requests();
+    return scheduler_run(argument);
+}
+
+static void stop(void *argument)
+{
+    maintenance *self = argument;
+    pthread_mutex_lock(&self->mutex);
+    self->is_stopping = true;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->mutex);
+    ARRAY_EACH (thread, self->threads)
+        pthread_join(*thread, NULL);
+}
+
+static bool start_thread(maintenance *self, void *(*run)(void *), arena *memory, error *err)
+{
+    pthread_t thread;
+    int failure = pthread_create(&thread, NULL, run, self);
+    if (failure)
+        return fail(err, ERROR_INTERNAL, "Cannot start a thread: %s", strerror(failure));
+    ARRAY_PUSH(memory, self->threads, thread);
+    return true;
+}
+
+/* What an earlier run left is found before the server listens, and an idle one then stays quiet. */
+static bool take_first_look(maintenance *self, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *id;
+    self->look_at = self->look_for_purges_at = clock_steady_ms() + poll_period_ms(self);
+    TRY(schedule_purges(self, err) && workers_peek(self, scratch, &id, err));
+    if (id)
+        workers_look_by(self, 0);
+    return true;
+}
+
+bool maintenance_start(catalog *owner, const maintenance_options *options, arena *memory,
+                       maintenance **out, error *err)
+{
+    maintenance *self = ARENA_NEW(memory, maintenance);
+    self->owner = owner;
+    self->database = catalog_settings(owner)->database;
+    self->options = *options;
+    pthread_mutex_init(&self->mutex, NULL);
+    pthread_cond_init(&self->changed, NULL);
+    LIST_INIT(&self->leases);
+    *out = self;
+    if (!options->workers)
+        return true;
+
+    arena_defer(memory, stop, self);
+    TRY(take_first_look(self, err) && start_thread(self, lease_keeper_run, memory, err) &&
+        start_thread(self, run_humble_scheduler, memory, err));
+    for (size_t i = 0; i < options->workers; i++)
+        TRY(start_thread(self, run_humble_worker, memory, err));
+    return true;
+}

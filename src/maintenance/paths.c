@@ -1,0 +1,94 @@
+#include "paths.h"
+
+#include <ctype.h>
+
+#include "growler/base/hash.h"
+
+/* The slot that holds the hash, or the empty one where it belongs. */
+static uint64_t *probe(const hash_set *set, uint64_t hash)
+{
+    for (size_t at = hash;; at++) {
+        uint64_t *slot = &set->slots[at & (set->capacity - 1)];
+        if (!*slot || *slot == hash)
+            return slot;
+    }
+}
+
+/* Zero marks an empty slot. */
+static uint64_t hash_of(slice text)
+{
+    return hash_bytes(text) | UINT64_C(1) << 63;
+}
+
+static void grow(hash_set *set)
+{
+    hash_set old = *set;
+    set->capacity = old.capacity ? old.capacity * 2 : 256;
+    set->slots = ARENA_ARRAY(set->memory, uint64_t, set->capacity);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i])
+            *probe(set, old.slots[i]) = old.slots[i];
+}
+
+bool hash_set_add(hash_set *set, slice text)
+{
+    if (set->count * 5 >= set->capacity * 4)
+        grow(set);
+    uint64_t hash = hash_of(text);
+    uint64_t *slot = probe(set, hash);
+    if (*slot)
+        return false;
+    *slot = hash;
+    set->count++;
+    return true;
+}
+
+bool hash_set_has(const hash_set *set, slice text)
+{
+    return set->count && *probe(set, hash_of(text));
+}
+
+static bool is_escape(const char *at)
+{
+    return at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+}
+
+static int digit_value(char digit)
+{
+    return digit <= '9' ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
+}
+
+slice path_blur(slice path, buffer *scratch)
+{
+    buffer_truncate(scratch, 0);
+    char *out = buffer_reserve(scratch, path.size);
+    size_t size = 0;
+    for (size_t i = 0; i < path.size; i++) {
+        out[size++] = path.data[i];
+        /* A decoded byte may end another escape, as in %2520. */
+        for (; size >= 3 && is_escape(out + size - 3); size -= 2)
+            out[size - 3] = (char)(digit_value(out[size - 2]) * 16 + digit_value(out[size - 1]));
+        if (out[size - 1] == '+')
+            out[size - 1] = ' ';
+        if (size >= 2 && out[size - 1] == '/' && out[size - 2] == '/')
+            size--;
+    }
+    buffer_advance(scratch, size);
+    return buffer_slice(scratch);
+}
+
+const char *path_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const claim *claims_find(const claim_list *claims, const location *file)
+{
+    const claim *oldest = NULL;
+    ARRAY_EACH (held, *claims)
+        if (text_starts_with(file->key, held->key) && !text_equal(file->key, held->key) &&
+            (!oldest || held->claimed_at_ms < oldest->claimed_at_ms))
+            oldest = held;
+    return oldest;
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "growler/catalog/upkeep.h"
+
+#define VERSION_HINT "version-hint.text"
+
+/* What a file is to its table, in the order in which files are deleted. */
+typedef enum {
+    ROLE_DATA,
+    ROLE_DELETES,
+    ROLE_MANIFEST,
+    ROLE_MANIFEST_LIST,
+    ROLE_STATISTICS,
+    ROLE_METADATA,
+    ROLE_OTHER,
+    ROLE_COUNT,
+} file_role;
+
+/* Texts, at eight bytes each. It may claim to have one that it was never given, but all but never.
+ */
+typedef struct {
+    arena *memory;
+    uint64_t *slots;
+    size_t capacity;
+    size_t count;
+} hash_set;
+
+static inline hash_set hash_set_new(arena *memory)
+{
+    return (hash_set){.memory = memory};
+}
+
+/* False if the set had it already. */
+bool hash_set_add(hash_set *set, slice text);
+bool hash_set_has(const hash_set *set, slice text);
+
+/*
+ * The same for any two paths that some reader might take for one file: without percent escapes or
+ * doubled slashes, and with a space for `+`. It replaces what the buffer held.
+ */
+slice path_blur(slice path, buffer *scratch);
+
+/* What follows the last slash. */
+const char *path_file_name(const char *path);
+
+/* The oldest claim on a folder above the file, or NULL. */
+const claim *claims_find(const claim_list *claims, const location *file);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "walk.h"
+
+/*
+ * The files that some versions of a table need. It only grows, and it errs only towards having a
+ * file, so what it lacks is safe to delete.
+ */
+typedef struct reach reach;
+
+/* The claims must outlive it. */
+reach *reach_new(const task_run *run, const claim_list *claims, arena *memory);
+
+/* Adds a version, reading only what is new in it. Any list or manifest that cannot be read fails
+ * it. */
+MUST_CHECK bool reach_add(reach *needed, const open_table *version, error *err);
+
+/*
+ * As that, outside the table's queue, where the version may be out of date: if another program has
+ * expired snapshots since, and deleted their files, the failure is ERROR_CONFLICT.
+ */
+MUST_CHECK bool reach_add_recent(reach *needed, const open_table *version, error *err);
+
+bool reach_has(reach *needed, const location *file);
+
+/* Whether a manifest of exactly this path has been added, with all its entries. */
+bool reach_has_manifest(const reach *needed, const char *path);

@@ -1,0 +1,258 @@
+/* The jobs that nobody asks for. Replicas may do the same work here, and then queue one job. */
+
+#include "growler/base/clock.h"
+#include "growler/base/hash.h"
+#include "growler/base/log.h"
+#include "growler/catalog/names.h"
+#include "health.h"
+#include "state.h"
+
+enum {
+    PAGE_SIZE = 500,
+    JOB_RETENTION_MS = 7 * DAY_MS,
+    /* Snapshots grow old without a commit, so a quiet table is looked at too, but less often. */
+    QUIET_INTERVALS = 12
+};
+
+/* Each makes work for the next. */
+static const task_kind scheduled_tasks[] = {TASK_COMPACT, TASK_REWRITE_MANIFESTS,
+                                            TASK_EXPIRE_SNAPSHOTS, TASK_REMOVE_ORPHANS};
+
+static bool is_backing_off(const maintenance *self, const task_history *history)
+{
+    int64_t wait_ms = history->failures ? self->options.interval_ms : 0;
+    for (int64_t i = 0; i < history->failures && wait_ms < DAY_MS; i++)
+        wait_ms = wait_ms * 2 < DAY_MS ? wait_ms * 2 : DAY_MS;
+    return history->has_unfinished || clock_now_ms() < history->last_finished_at_ms + wait_ms;
+}
+
+static bool queue_job(maintenance *self, store_session *session, job_row job, task_kind task,
+                      error *err)
+{
+    job.id = uuid_new(session->memory);
+    job.task = task_names[task];
+    job.options = job_request_options(&(json_cursor){0}, session->memory);
+    job.principal = OWN_PRINCIPAL;
+    job.is_scheduled = true;
+    TRY(store_insert_job(session, &job, err));
+    workers_look_by(self, 0);
+    return true;
+}
+
+bool schedule_purges(maintenance *self, error *err)
+{
+    for (int64_t after_id = 0;;) {
+        SCOPED_ARENA(scratch);
+        STORE_SESSION(session, self->database, scratch);
+        due_purges due = {0};
+        TRY(catalog_list_due_purges(self->owner, after_id, PAGE_SIZE, scratch, &due, err));
+        ARRAY_EACH (table, due) {
+            task_history history;
+            job_row job = {
+                .warehouse_id = table->warehouse_id, .object_id = table->id, .name = table->name};
+            TRY(store_read_task_history(&session, table->id, task_names[TASK_PURGE], &history,
+                                        err));
+            TRY(is_backing_off(self, &history) || queue_job(self, &session, job, TASK_PURGE, err));
+            after_id = table->id;
+        }
+        if (due.count < PAGE_SIZE)
+            return true;
+    }
+}
+
+/* Whether it is time to look for purges, after waiting for that up to the deadline. */
+static bool await_purge_look(maintenance *self, int64_t deadline)
+{
+    SCOPED_LOCK(&self->mutex);
+    for (int64_t now = clock_steady_ms(); !self->is_stopping; now = clock_steady_ms()) {
+        int64_t look_at = self->look_for_purges_at;
+        if (now >= look_at) {
+            self->look_for_purges_at = now + poll_period_ms(self);
+            return true;
+        }
+        if (now >= deadline)
+            break;
+        condition_wait_until(&self->changed, &self->mutex, look_at < deadline ? look_at : deadline);
+    }
+    return false;
+}
+
+/* Queues purges as they fall due, until the deadline. False if the server is stopping. */
+static bool watch_purges(maintenance *self, int64_t deadline)
+{
+    while (await_purge_look(self, deadline)) {
+        error err;
+        if (!schedule_purges(self, &err))
+            log_write(LOG_WARN, "Cannot schedule purges: %s", err.message);
+        if (clock_steady_ms() >= deadline)
+            break;
+    }
+    return !maintenance_is_stopping(self);
+}
+
+/* The namespaces that have the switch, by warehouse and path. */
+typedef struct {
+    map switches;
+    bool has_one_on;
+} namespace_switches;
+
+static upkeep_switch read_switch(const json_t *properties)
+{
+    return !property_text(properties, MAINTENANCE_PROPERTY, NULL)      ? SWITCH_UNSET
+           : property_boolean(properties, MAINTENANCE_PROPERTY, false) ? SWITCH_ON
+                                                                       : SWITCH_OFF;
+}
+
+static slice switch_key(int64_t warehouse_id, const char *path, arena *memory)
+{
+    return slice_of(text_format(memory, "%" PRId64 " %s", warehouse_id, path));
+}
+
+static bool load_switches(store_session *session, namespace_switches *out, error *err)
+{
+    arena *memory = session->memory;
+    namespace_settings_list rows;
+    *out = (namespace_switches){.switches = map_new(memory)};
+    TRY(store_list_namespaces_with(session, MAINTENANCE_PROPERTY, &rows, err));
+    ARRAY_EACH (row, rows) {
+        SCOPED_ARENA(scratch);
+        json_cursor properties;
+        TRY(json_parse(slice_of(row->properties), scratch, &properties, err));
+        upkeep_switch setting = read_switch(properties.value);
+        out->has_one_on |= setting == SWITCH_ON;
+        map_put(&out->switches, switch_key(row->warehouse_id, row->path, memory),
+                arena_copy(memory, &setting, 1, sizeof setting));
+    }
+    return true;
+}
+
+static bool is_switched_on(const namespace_switches *inherited, const upkeep_row *row)
+{
+    SCOPED_ARENA(scratch);
+    upkeep_switch setting = row->own_switch;
+    for (const char *path = row->namespace_path; setting == SWITCH_UNSET && *path;
+         path = namespace_parent(path, scratch)) {
+        const upkeep_switch *found =
+            map_get(&inherited->switches, switch_key(row->warehouse_id, path, scratch));
+        setting = found ? *found : SWITCH_UNSET;
+    }
+    return setting == SWITCH_ON;
+}
+
+typedef struct {
+    maintenance *owner;
+    store_session *session;
+    upkeep_row *row;
+    open_table opened;
+    bool is_quiet; /* no task is called for */
+} table_look;
+
+/* An engine may answer by changing nothing, and would do so again on the same files. */
+static bool would_repeat(const table_look *look, task_kind task, const task_history *history)
+{
+    if (history->failures || task == TASK_EXPIRE_SNAPSHOTS)
+        return false;
+    return task == TASK_REMOVE_ORPHANS
+               ? clock_now_ms() < history->last_finished_at_ms + DAY_MS
+               : look->opened.table->last_updated_ms < history->last_created_at_ms;
+}
+
+static bool consider_task(table_look *look, task_kind task, error *err)
+{
+    const upkeep_row *row = look->row;
+    task_history history;
+    TRY(store_read_task_history(look->session, row->object_id, task_names[task], &history, err));
+    if (would_repeat(look, task, &history))
+        return true;
+    look->is_quiet = false;
+    job_row job = {
+        .warehouse_id = row->warehouse_id, .object_id = row->object_id, .name = look->opened.name};
+    return is_backing_off(look->owner, &history) ||
+           queue_job(look->owner, look->session, job, task, err);
+}
+
+static bool queue_advised(table_look *look, error *err)
+{
+    arena *memory = look->session->memory;
+    int64_t now = clock_now_ms();
+    table_health health;
+    look->opened.io.decoded = cache_new(memory, JOB_CACHE_SIZE);
+    /* Only a job can show the damage to someone who does not read the log. */
+    if (!health_assess(&look->opened, now, memory, &health, err))
+        return err->kind == ERROR_CORRUPT && consider_task(look, TASK_CHECK, err);
+
+    health.advised[TASK_COMPACT] &= look->owner->options.trino.url != NULL;
+    health.advised[TASK_REMOVE_ORPHANS] = look->row->created_at_ms < now - ORPHAN_AGE_MS;
+    for (size_t i = 0; i < COUNT_OF(scheduled_tasks); i++)
+        TRY(!health.advised[scheduled_tasks[i]] || consider_task(look, scheduled_tasks[i], err));
+    return true;
+}
+
+static bool examine(table_look *look, const namespace_switches *inherited, error *err)
+{
+    upkeep_row *row = look->row;
+    catalog_call call;
+    TRY(catalog_begin_own_call(look->owner->owner, row->warehouse_id, OWN_PRINCIPAL,
+                               look->session->memory, &call, err) &&
+        catalog_open_table_by_id(&call, row->object_id, &look->opened, err));
+    row->own_switch = read_switch(look->opened.table->properties);
+    return !is_switched_on(inherited, row) || queue_advised(look, err);
+}
+
+/* Fails only if the database does. One bad table does not keep the others waiting. */
+static bool look_at_table(maintenance *self, upkeep_row *row, const namespace_switches *inherited,
+                          int64_t round_ms, error *err)
+{
+    if (!row->has_changed && !is_switched_on(inherited, row))
+        return true;
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, self->database, scratch);
+    table_look look = {.owner = self, .session = &session, .row = row, .is_quiet = true};
+    if (!examine(&look, inherited, err) && err->kind != ERROR_NO_TABLE) {
+        log_write(LOG_WARN, "Cannot tell what upkeep table %" PRId64 " in %s needs: %s",
+                  row->object_id, namespace_display(row->namespace_path, scratch), err->message);
+        if (err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_STORAGE)
+            return true;
+    }
+    /* One that is switched off is due as soon as a namespace switches it on. */
+    int64_t intervals = !is_switched_on(inherited, row) ? 0 : look.is_quiet ? QUIET_INTERVALS : 1;
+    return store_note_upkeep(&session, row, round_ms,
+                             round_ms + intervals * self->options.interval_ms, err);
+}
+
+static bool look_at_tables(maintenance *self, error *err)
+{
+    SCOPED_ARENA(memory);
+    STORE_SESSION(session, self->database, memory);
+    int64_t round_ms = clock_now_ms();
+    namespace_switches inherited;
+    TRY(store_expire_jobs(&session, JOB_RETENTION_MS, err) && store_expire_upkeep(&session, err) &&
+        load_switches(&session, &inherited, err));
+    for (int64_t after_id = 0;;) {
+        SCOPED_ARENA(scratch);
+        STORE_SESSION(paging, self->database, scratch);
+        upkeep_rows rows;
+        TRY(store_list_upkeep(&paging, after_id, round_ms - self->options.interval_ms,
+                              inherited.has_one_on, PAGE_SIZE, &rows, err));
+        ARRAY_EACH (row, rows) {
+            if (!watch_purges(self, 0))
+                return true;
+            TRY(look_at_table(self, row, &inherited, round_ms, err));
+            after_id = row->object_id;
+        }
+        if (rows.count < PAGE_SIZE)
+            return true;
+    }
+}
+
+void *scheduler_run(void *argument)
+{
+    maintenance *self = argument;
+    for (;;) {
+        if (!watch_purges(self, clock_steady_ms() + self->options.interval_ms))
+            return NULL;
+        error err;
+        if (!look_at_tables(self, &err))
+            log_write(LOG_WARN, "Cannot schedule maintenance: %s", err.message);
+    }
+}

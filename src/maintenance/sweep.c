@@ -1,0 +1,192 @@
+#include "sweep.h"
+
+#include <strings.h>
+
+#include "growler/base/clock.h"
+
+enum {
+    MOST_EXAMPLES = 1000
+};
+
+static const char *const role_members[ROLE_COUNT] = {
+    "data-files",       "delete-files",   "manifests",   "manifest-lists",
+    "statistics-files", "metadata-files", "other-files",
+};
+
+typedef struct swept_file {
+    location place;
+    file_role role;
+    int64_t size;
+} swept_file;
+
+/* As in Java, any value but "true" is false. */
+static bool table_keeps_data(const table_metadata *table)
+{
+    return strcasecmp(property_text(table->properties, "gc.enabled", "true"), "true") != 0 ||
+           strcasecmp(property_text(table->properties, "external.table.purge", "true"), "true") !=
+               0;
+}
+
+static bool is_spared(const sweep *self, const location *file, file_role role)
+{
+    bool may_be_data = role == ROLE_DATA || role == ROLE_DELETES || role == ROLE_OTHER;
+    return (may_be_data && self->keeps_data) || !claims_find(self->claims, file) ||
+           (self->needed && reach_has(self->needed, file));
+}
+
+static void release_batch(void *argument)
+{
+    sweep *self = argument;
+    arena_release(self->batch_memory);
+    self->batch_memory = NULL;
+    self->batch = (__typeof__(self->batch)){0};
+}
+
+sweep *sweep_new(const task_run *run, const table_metadata *table, const claim_list *claims,
+                 reach *needed, arena *memory)
+{
+    sweep *self = ARENA_NEW(memory, sweep);
+    *self = (sweep){.run = run,
+                    .memory = memory,
+                    .claims = claims,
+                    .needed = needed,
+                    .keeps_data = table_keeps_data(table)};
+    arena_defer(memory, release_batch, self);
+    return self;
+}
+
+typedef struct {
+    sweep *owner;
+    map by_key;
+} batch_index;
+
+static const swept_file *batch_find(const batch_index *index, const location *file)
+{
+    return map_get(&index->by_key, slice_of(file->key));
+}
+
+static bool spare_needed(void *context, const open_table *current, location_list *files, error *err)
+{
+    const batch_index *index = context;
+    sweep *self = index->owner;
+    open_table version = *current;
+    version.io.decoded = self->run->decoded;
+    TRY(reach_add(self->needed, &version, err));
+    self->keeps_data |= table_keeps_data(version.table);
+
+    size_t doomed = 0;
+    ARRAY_EACH (file, *files)
+        if (!is_spared(self, file, batch_find(index, file)->role))
+            files->items[doomed++] = *file;
+    files->count = doomed;
+    return true;
+}
+
+/* Leaves in `files` those that may be deleted. Most catching up is done before the queue is held.
+ */
+static bool doom(batch_index *index, location_list *files, error *err)
+{
+    sweep *self = index->owner;
+    catalog_call call = *self->run->call;
+    call.memory = self->batch_memory;
+    open_table current;
+    doom_batch batch = {.files = *files, .spare = spare_needed, .context = index};
+    TRY(task_open_table(self->run, call.memory, &current, err) &&
+        reach_add_recent(self->needed, &current, err));
+    TRY(catalog_doom(&call, &current, &batch, err));
+    *files = batch.files;
+    return !files->count || clock_steady_ms() < batch.delete_by ||
+           fail(err, ERROR_UNAVAILABLE, "The job stalled for too long after it had chosen files");
+}
+
+static void count_deleted(sweep *self, const swept_file *file)
+{
+    self->deleted[file->role]++;
+    self->deleted_count++;
+    self->deleted_bytes +=
+        file->size > 0 && file->size < INT64_MAX - self->deleted_bytes ? file->size : 0;
+    if (self->examples.count < MOST_EXAMPLES)
+        ARRAY_PUSH(self->memory, self->examples, text_copy(self->memory, file->place.text));
+}
+
+static bool fail_deleting(const sweep *self, error *err)
+{
+    return fail(err, self->first_failure.kind, "%zu files could not be deleted: %s",
+                self->failed_count, self->first_failure.message);
+}
+
+static bool delete_batch(sweep *self, error *err)
+{
+    arena *memory = self->batch_memory;
+    bool is_dry_run = self->run->request.is_dry_run;
+    batch_index index = {self, map_new(memory)};
+    location_list files = {0};
+    ARRAY_EACH (file, self->batch)
+        if (!map_put(&index.by_key, slice_of(file->place.key), file))
+            ARRAY_PUSH(memory, files, file->place);
+    TRY(is_dry_run || !self->needed || doom(&index, &files, err));
+    self->spared_count += index.by_key.count - files.count;
+
+    /* A purge has no doom to rest on, so its lease must be checked last. */
+    TRY(task_proceed(self->run, err));
+    bool *is_gone = ARENA_ARRAY(memory, bool, files.count);
+    if (!is_dry_run && files.count &&
+        !storage_delete_many(self->run->call->house->files, files.items, files.count, is_gone,
+                             err) &&
+        !self->failed_count)
+        self->first_failure = *err;
+
+    size_t failed = 0;
+    for (size_t i = 0; i < files.count; i++)
+        if (is_dry_run || is_gone[i])
+            count_deleted(self, batch_find(&index, &files.items[i]));
+        else
+            failed++;
+    self->failed_count += failed;
+    /* A store that refuses a whole batch would refuse the next. */
+    return !failed || failed < files.count || fail_deleting(self, err);
+}
+
+static bool flush(sweep *self, error *err)
+{
+    bool succeeded = !self->batch.count || delete_batch(self, err);
+    release_batch(self);
+    return succeeded;
+}
+
+bool sweep_add(sweep *self, const location *file, file_role role, int64_t size, error *err)
+{
+    if (is_spared(self, file, role)) {
+        self->spared_count++;
+        return true;
+    }
+    if (!self->batch_memory)
+        self->batch_memory = arena_new();
+    arena *memory = self->batch_memory;
+    location copy = {file->kind, text_copy(memory, file->text), text_copy(memory, file->bucket),
+                     text_copy(memory, file->path), text_copy(memory, file->key)};
+    ARRAY_PUSH(memory, self->batch, ((swept_file){copy, role, size}));
+    return self->batch.count < STORAGE_BATCH_SIZE || flush(self, err);
+}
+
+bool sweep_finish(sweep *self, error *err)
+{
+    return flush(self, err) && (!self->failed_count || fail_deleting(self, err));
+}
+
+void sweep_write_result(const sweep *self, buffer *out)
+{
+    json_open_object(out, "deleted");
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        json_write_integer(out, role_members[role], (int64_t)self->deleted[role]);
+    json_close_object(out);
+    json_write_integer(out, "deleted-files", (int64_t)self->deleted_count);
+    json_write_integer(out, "deleted-bytes", self->deleted_bytes);
+    json_write_integer(out, "spared-files", (int64_t)self->spared_count);
+    json_write_integer(out, "failed-files", (int64_t)self->failed_count);
+    json_write_integer(out, "unreadable-files", (int64_t)self->unreadable_count);
+    json_open_array(out, "paths");
+    ARRAY_EACH (path, self->examples)
+        json_write_text(out, NULL, *path);
+    json_close_array(out);
+}

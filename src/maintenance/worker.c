@@ -1,0 +1,190 @@
+#include "growler/base/clock.h"
+#include "growler/base/encoding.h"
+#include "growler/base/log.h"
+#include "growler/catalog/names.h"
+#include "state.h"
+
+enum {
+    MOST_ATTEMPTS = 5,
+    SHORTEST_WAIT_MS = 250
+};
+
+static const struct {
+    task_function run;
+    bool opens_table; /* the task does so itself, and minds pins itself if it must */
+} tasks[TASK_COUNT] = {
+    [TASK_EXPIRE_SNAPSHOTS] = {task_expire_snapshots},
+    [TASK_REMOVE_ORPHANS] = {task_remove_orphans},
+    [TASK_REWRITE_MANIFESTS] = {task_rewrite_manifests},
+    [TASK_COMPACT] = {task_compact},
+    [TASK_CHECK] = {task_check, true},
+    [TASK_PURGE] = {task_purge, true},
+};
+
+bool task_open_table(const task_run *run, arena *memory, open_table *out, error *err)
+{
+    catalog_call call = *run->call;
+    call.memory = memory;
+    TRY(catalog_open_table_by_id(&call, run->table_id, out, err));
+    out->io.decoded = run->decoded;
+    return true;
+}
+
+static bool open_unpinned(task_run *run, error *err)
+{
+    bool is_pinned = false;
+    TRY(run->request.is_dry_run ||
+        catalog_table_is_pinned(run->call, run->table_id, &is_pinned, err));
+    return is_pinned ? fail(err, ERROR_PINNED, "An open transaction pins the table")
+                     : task_open_table(run, run->call->memory, &run->opened, err);
+}
+
+static bool attempt(maintenance *self, const job_row *job, task_run *run, arena *memory, error *err)
+{
+    if (job->is_cancelled)
+        lease_cancel(self, job->id);
+    TRY(task_proceed(run, err));
+    if (job->attempts > MOST_ATTEMPTS)
+        return fail(err, ERROR_INTERNAL,
+                    "Gave up after %d attempts. The server that ran the last one died or stalled",
+                    MOST_ATTEMPTS);
+    TRY(job_request_load(job, memory, &run->request, err) &&
+        catalog_begin_own_call(self->owner, job->warehouse_id, job->principal, memory, run->call,
+                               err));
+    task_kind task = run->request.task;
+    return (tasks[task].opens_table || open_unpinned(run, err)) && tasks[task].run(run, err);
+}
+
+static int64_t wait_within_bounds(const maintenance *self, int64_t wanted_ms)
+{
+    int64_t longest = self->options.lease_ms;
+    return wanted_ms < SHORTEST_WAIT_MS ? SHORTEST_WAIT_MS
+           : wanted_ms > longest        ? longest
+                                        : wanted_ms;
+}
+
+static bool may_pass(error_kind kind)
+{
+    return kind == ERROR_UNAVAILABLE || kind == ERROR_OUTCOME_UNKNOWN || kind == ERROR_CONFLICT ||
+           kind == ERROR_LOST_SWAP;
+}
+
+/* `err` is NULL after success. */
+static attempt_end judge_attempt(const lease *held, const job_row *job, const error *err,
+                                 arena *memory)
+{
+    maintenance *self = held->owner;
+    SCOPED_LOCK(&self->mutex);
+    attempt_end end = {.state = err ? JOB_FAILED : JOB_DONE, .progress = held->progress};
+    if (!err)
+        return end;
+
+    int64_t now = clock_now_ms();
+    end.cause = err->message;
+    if (held->is_cancelled) {
+        end.cause = CANCELLED_CAUSE;
+    } else if (job->attempts > MOST_ATTEMPTS) {
+        end.is_uncounted = true;
+    } else if (err->kind == ERROR_PINNED) {
+        end.state = JOB_QUEUED;
+        end.is_uncounted = true;
+        end.due_at_ms = now + wait_within_bounds(self, (now - job->created_at_ms) / 4);
+        end.cause = text_format(memory, "Waiting: %s", err->message);
+    } else if (may_pass(err->kind) && self->is_stopping) {
+        end.state = JOB_QUEUED;
+        end.is_uncounted = true;
+    } else if (may_pass(err->kind) && job->attempts < MOST_ATTEMPTS) {
+        end.state = JOB_QUEUED;
+        end.due_at_ms =
+            now + wait_within_bounds(self, SHORTEST_WAIT_MS << (3 * (job->attempts - 1)));
+    } else if (may_pass(err->kind)) {
+        end.cause =
+            text_format(memory, "Gave up after %d attempts: %s", MOST_ATTEMPTS, err->message);
+    }
+    return end;
+}
+
+/* Neither database takes bytes that are not UTF-8, as those of a message that was cut may be. */
+static const char *valid_text(const char *text, arena *memory)
+{
+    buffer out = buffer_new(memory);
+    for (slice rest = slice_of(text); rest.size;) {
+        size_t size = utf8_decode(rest, NULL);
+        buffer_append(&out, size ? (slice){rest.data, size} : SLICE("?"));
+        size += !size;
+        rest = (slice){rest.data + size, rest.size - size};
+    }
+    return buffer_slice(&out).data;
+}
+
+static bool run_job(maintenance *self, const char *id, arena *memory, error *err)
+{
+    task_run run = {.job_id = id, .trino = &self->options.trino, .result = buffer_new(memory)};
+    TRY(lease_take(self, id, memory, &run.lease, &run.checkpoint, err));
+    /* Either way there may be more to do, for this worker or for another. */
+    workers_look_by(self, 0);
+    if (!run.lease)
+        return true;
+
+    STORE_SESSION(session, self->database, memory);
+    job_row job;
+    TRY(store_find_job(&session, id, &job, err));
+    if (!job.id)
+        return true;
+    run.call = ARENA_NEW(memory, catalog_call);
+    run.table_id = job.object_id;
+    run.decoded = cache_new(memory, JOB_CACHE_SIZE);
+    json_open_object(&run.result, NULL);
+    bool succeeded = attempt(self, &job, &run, memory, err);
+    bool has_result = run.result.size > 1;
+    json_close_object(&run.result);
+
+    attempt_end end = judge_attempt(run.lease, &job, succeeded ? NULL : err, memory);
+    end.cause = end.cause ? valid_text(end.cause, memory) : NULL;
+    end.result = succeeded || has_result ? run.result.data : NULL;
+    log_write(succeeded          ? LOG_INFO
+              : end.is_uncounted ? LOG_DEBUG
+                                 : LOG_WARN,
+              "Job %s, %s of %s, is %s%s%s", id, job.task, name_display(&job.name, memory),
+              job_state_names[end.state], end.cause ? ": " : "", end.cause ? end.cause : "");
+    TRY(store_end_attempt(&session, run.lease->row, &end, err));
+    workers_look_by(self, 0);
+    return true;
+}
+
+bool workers_peek(maintenance *self, arena *memory, const char **id, error *err)
+{
+    STORE_SESSION(session, self->database, memory);
+    int64_t due_at_ms;
+    TRY(store_peek_job(&session, id, &due_at_ms, err));
+    int64_t wait_ms = due_at_ms - clock_now_ms();
+    if (*id && wait_ms > 0) {
+        workers_look_by(self, clock_steady_ms() + wait_ms + 1);
+        *id = NULL;
+    }
+    return true;
+}
+
+/* One idle worker takes each look, so that the queries of a replica do not grow with its workers.
+ */
+static bool await_look(maintenance *self)
+{
+    SCOPED_LOCK(&self->mutex);
+    while (!self->is_stopping && clock_steady_ms() < self->look_at)
+        condition_wait_until(&self->changed, &self->mutex, self->look_at);
+    self->look_at = clock_steady_ms() + poll_period_ms(self);
+    return !self->is_stopping;
+}
+
+void *worker_run(void *argument)
+{
+    maintenance *self = argument;
+    while (await_look(self)) {
+        SCOPED_ARENA(memory);
+        const char *id;
+        error err;
+        if (!workers_peek(self, memory, &id, &err) || (id && !run_job(self, id, memory, &err)))
+            log_write(LOG_WARN, "Cannot run jobs: %s", err.message);
+    }
+    return NULL;
+}
