@@ -4,6 +4,10 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 SANITIZE ?=
 JOBS ?= $(shell nproc)
+# Tests also wait, so it takes more of them than cores to keep the cores busy.
+WORKERS ?= $(shell echo $$(($(JOBS) + 2)))
+# The quick tests keep their files in memory, where 4 GiB of it are on offer.
+SCRATCH ?= $(shell df -k /dev/shm 2>/dev/null | awk '$$4 + 0 > 4194304 { print $$6 }')
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/growler
 
 PACKAGES := libmicrohttpd gnutls jansson libpq sqlite3 libcurl libcrypto libdeflate libzstd snappy expat uuid jose
@@ -40,11 +44,13 @@ VENV := $(CACHE)/venv-$(firstword $(shell cksum < tests/requirements.txt))
 PYTHON := $(VENV)/bin/python
 TEST_ENVIRONMENT = GROWLER_BINARY=$(abspath $(BUILD)/growler) PYTHON=$(PYTHON) \
 	GROWLER_CACHE=$(CACHE) PATH="$$PATH:$(CACHE)/minio/bin"
+API_TESTS = $(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/api -q --dist worksteal
 
 # Flags are read as make starts, so what follows an installation runs in a make of its own.
 REMAKE = $(MAKE) --no-print-directory -j$(JOBS)
 
-.PHONY: all run test test-unit test-api test-engines bench lint lint-tidy format clean FORCE
+.PHONY: all run test test-programs test-unit test-api test-slow test-engines bench lint lint-tidy \
+	format clean FORCE
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -99,10 +105,12 @@ $(VENV)/ready:
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r tests/requirements.txt
 	@touch $@
 
-test:
+test-programs:
 	@$(NEEDS) install build python test
 	@+$(REMAKE) --silent all $(UNITS) $(TOOLS) $(VENV)/ready
-	@+$(REMAKE) --output-sync test-unit
+
+test: test-programs
+	@+$(REMAKE) -j$(WORKERS) --output-sync test-unit
 	@+$(REMAKE) test-api
 
 test-unit: $(UNITS:$(BUILD)/%=run-%)
@@ -112,7 +120,11 @@ run-unit-%: $(BUILD)/unit-% FORCE
 
 test-api: all $(TOOLS) $(VENV)/ready
 	@$(NEEDS) minio $(CACHE)/minio
-	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/api -q -n $(JOBS) --dist worksteal $(ARGS)
+	$(SCRATCH:%=TMPDIR=%) $(API_TESTS) -n $(WORKERS) -m 'not slow' $(ARGS)
+
+test-slow: test-programs
+	@$(NEEDS) minio $(CACHE)/minio
+	$(API_TESTS) -n $(JOBS) -m slow $(ARGS)
 
 test-engines:
 	@$(NEEDS) install build python test

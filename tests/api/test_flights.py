@@ -36,6 +36,7 @@ def assert_reads(scan, expected):
 
 
 @pytest.mark.postgres
+@pytest.mark.slow
 def test_every_result_survives_kill_9(server, catalog, namespace):
     loaded = read_flights()
     assert len(loaded) == 336_776

@@ -10,7 +10,6 @@ import requests
 from support import bodies
 from support.client import ok
 from support.processes import in_parallel, wait_until
-from support.server import is_sanitized
 from support.writers import upload_concurrently
 
 
@@ -97,8 +96,8 @@ def test_kill_9_under_load_loses_no_acknowledged_commit(server, table):
 
 @pytest.mark.postgres
 @pytest.mark.timeout(900)
-def test_32_writers_upload_2000_files_without_a_conflict(replicas, catalog, storage):
-    appends = 300 if is_sanitized() else 2000
+@pytest.mark.parametrize("appends", [300, pytest.param(2000, marks=pytest.mark.slow)])
+def test_32_writers_upload_files_without_a_conflict(replicas, catalog, storage, appends):
     replies = upload_concurrently(replicas, appends)
     metadata = ok(replicas[0].client.get(replicas[0].path))["metadata"]
     assert_one_line_of_history(metadata, [reply["snapshot"]["snapshot-id"] for reply in replies])
