@@ -47,9 +47,8 @@ static slice write_request(const deletion *batch, const index_list *pending, are
 /* `result` is a DeleteResult, or an Error that came with a 200. */
 static bool send_request(s3_call *call, slice body, const xml_element **result, error *err)
 {
-    sha256_digest digest = hash_sha256(body);
     buffer checksum = buffer_new(call->scratch);
-    base64_encode(&checksum, (slice){digest.bytes, sizeof digest.bytes});
+    base64_encode(&checksum, hash_md5(call->scratch, body));
 
     call->key = "";
     call->request.body =
@@ -57,8 +56,7 @@ static bool send_request(s3_call *call, slice body, const xml_element **result, 
     call->request.limit = MAX_RESULT_SIZE;
     ARRAY_PUSH(call->scratch, call->query, (net_field){"delete", ""});
     s3_call_add_header(call, "Content-Type", "application/xml");
-    s3_call_add_header(call, "x-amz-sdk-checksum-algorithm", "SHA256");
-    s3_call_add_header(call, "x-amz-checksum-sha256", checksum.data);
+    s3_call_add_header(call, "Content-MD5", checksum.data);
     TRY(s3_call_send(call, err));
 
     *result = call->response.status == 200 ? xml_parse(call->response.body, call->scratch) : NULL;

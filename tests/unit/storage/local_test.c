@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <stdatomic.h>
@@ -125,4 +126,79 @@ TEST(racing_writers_share_new_folders_and_one_wins_each_name)
     ASSERT_OK(parallel_run(64, 16, put_contested, targets, memory, err));
     ck_assert_int_eq(winners, COUNT_OF(targets));
     ck_assert_uint_eq(count_entries("a/0/b/c"), 1);
+}
+
+static bool delete_page(void *total, const stored_file *found, size_t count, bool *stop,
+                        error *cause)
+{
+    (void)stop;
+    location doomed[STORAGE_BATCH_SIZE];
+    bool is_gone[STORAGE_BATCH_SIZE];
+    ck_assert_uint_le(count, STORAGE_BATCH_SIZE);
+    for (size_t i = 0; i < count; i++)
+        doomed[i] = found[i].file;
+    *(size_t *)total += count;
+    return storage_delete_many(files, doomed, count, is_gone, cause);
+}
+
+static bool keep_only_file(void *kept, const stored_file *found, size_t count, bool *stop,
+                           error *cause)
+{
+    (void)stop;
+    ck_assert_uint_eq(count, 1);
+    *(stored_file *)kept = *found;
+    return location_parse(found->file.text, memory, &((stored_file *)kept)->file, cause);
+}
+
+TEST(a_local_listing_survives_the_deletion_of_its_pages)
+{
+    open_storage();
+    ASSERT_OK(storage_put(files, at("egg2/kept"), SLICE(""), err));
+    ASSERT_OK(storage_put(files, at("egg/a/b/deep"), SLICE(""), err));
+    for (int i = 0; i < 2100; i++)
+        ck_assert_int_eq(link(at("egg2/kept")->path, at(text_format(memory, "egg/a/%d", i))->path),
+                         0);
+    size_t total = 0;
+    ASSERT_OK(storage_list(files, at("egg"), delete_page, &total, err));
+    ASSERT_OK(storage_list(files, at("egg"), delete_page, &total, err));
+    ASSERT_OK(storage_list(files, at("missing"), delete_page, &total, err));
+    ASSERT_OK(storage_list(files, at("egg2/kept"), delete_page, &total, err));
+    ck_assert_uint_eq(total, 2101);
+    ck_assert_uint_eq(count_entries("egg2"), 1);
+}
+
+TEST(a_local_listing_has_only_regular_files_with_usable_names)
+{
+    open_storage();
+    ASSERT_OK(storage_put(files, at("egg2/other"), SLICE(""), err));
+    ASSERT_OK(storage_put(files, at("egg/a b/é"), SLICE("egg"), err));
+    const struct timespec times[] = {{0, 0}, {1255369830, 250000000}};
+    ck_assert_int_eq(utimensat(AT_FDCWD, at("egg/a b/é")->path, times, 0), 0);
+    ck_assert_int_eq(symlink(at("egg2")->path, at("egg/folder")->path), 0);
+    ck_assert_int_eq(symlink(at("egg2/other")->path, at("egg/file")->path), 0);
+    ck_assert_int_eq(mkfifo(at("egg/pipe")->path, 0600), 0);
+    ck_assert_int_eq(link(at("egg2/other")->path, text_format(memory, "%s/egg/a\n", root)), 0);
+
+    location folder;
+    ASSERT_OK(location_parse(text_format(memory, "file:%s/egg/", root), memory, &folder, err));
+    stored_file found = {0};
+    ASSERT_OK(storage_list(files, &folder, keep_only_file, &found, err));
+    ck_assert_str_eq(found.file.text, text_format(memory, "file:%s/egg/a b/é", root));
+    ck_assert_uint_eq(found.size, 3);
+    ck_assert_int_eq(found.modified_ms, 1255369830250);
+
+    size_t total = 0;
+    ASSERT_OK(storage_list(files, at("egg/folder"), delete_page, &total, err));
+    ck_assert_uint_eq(total, 0);
+}
+
+TEST(a_local_bulk_delete_goes_on_past_a_failure)
+{
+    open_storage();
+    ASSERT_OK(storage_put(files, at("folder/file"), SLICE(""), err));
+    location doomed[] = {*at("folder"), *at("folder/file"), *at("missing")};
+    bool is_gone[3];
+    ASSERT_FAILS(storage_delete_many(files, doomed, 3, is_gone, err), ERROR_STORAGE, "/folder:");
+    ck_assert(!is_gone[0] && is_gone[1] && is_gone[2]);
+    ck_assert_uint_eq(count_entries("folder"), 0);
 }

@@ -156,6 +156,10 @@ TEST(bad_settings_name_their_variable)
         const char *variable;
     } cases[] = {
         {{.endpoint = "minio:9000"}, "AWS_ENDPOINT_URL"},
+        {{.public_endpoint = "minio:9000"}, "public S3 endpoint"},
+        {{.sts_endpoint = "minio:9000"}, "AWS_ENDPOINT_URL_STS"},
+        {{.role_arn = "lake"}, "role to assume"},
+        {{.keys.container_url = "/v2/keys"}, "AWS_CONTAINER_CREDENTIALS_FULL_URI"},
         {{.region = "a.example/"}, "AWS_REGION"},
         {{.keys.secret_access_key = "key\n"}, "AWS_SECRET_ACCESS_KEY"},
     };

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "growler/storage/delegation.h"
+#include "mock_server.h"
+#include "unit.h"
+
+/* With static keys, unless the options name a source. */
+storage *open_with(storage_options options);
+
+location location_of(const char *text);
+
+/* RFC 3339, that long from now. */
+const char *time_from_now(int64_t milliseconds);
+
+/* STS's reply to the action, with keys called NAME, NAME-secret and NAME-token. */
+mock_step sts_grant(const char *action, const char *name, int64_t life_ms);
+mock_step sts_refusal(int status, const char *code, const char *message);
+
+/* The decoded value in a request's form, or NULL. */
+const char *form_value(mock_request request, const char *name);
+
+#define ASSERT_HAS(text, part) ck_assert_msg(strstr((text), (part)), "no %s in: %s", (part), (text))
+#define ASSERT_LACKS(text, part) ck_assert_msg(!strstr((text), (part)), "%s in: %s", (part), (text))
