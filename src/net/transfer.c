@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "address.h"
 #include "growler/base/clock.h"
 #include "growler/base/encoding.h"
 
@@ -61,6 +62,19 @@ net_channel *channel_new(const char *ca_bundle)
         return channel;
     channel_free(channel);
     return NULL;
+}
+
+/* An endpoint can come from the API, and its name can resolve to anything. */
+static curl_socket_t open_socket(void *argument, curlsocktype purpose, struct curl_sockaddr *peer)
+{
+    (void)purpose;
+    transfer *self = argument;
+    if (address_is_instance_metadata(&peer->addr)) {
+        error_set(self->err, ERROR_INVALID, "an instance metadata address is never contacted");
+        self->aborted = true;
+        return CURL_SOCKET_BAD;
+    }
+    return socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
 }
 
 static size_t send_body(char *into, size_t size, size_t count, void *argument)
@@ -229,6 +243,8 @@ static void configure_request(transfer *self, struct curl_slist *headers)
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(easy, CURLOPT_NOBODY, (long)text_equal(request->method, "HEAD"));
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, self);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, self);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive_body);

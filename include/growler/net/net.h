@@ -73,7 +73,7 @@ typedef struct {
  *   ERROR_UNAVAILABLE  no answer in time; the server may have acted on the request all the same
  *   ERROR_TOO_LARGE    the body is past the limit
  *   ERROR_FORBIDDEN    the server's certificate cannot be verified
- *   ERROR_INVALID      a malformed URL or header
+ *   ERROR_INVALID      a malformed URL or header, or a cloud's instance metadata address
  */
 MUST_CHECK bool net_send(net_client *client, const net_request *request, arena *memory,
                          net_response *response, error *err);
