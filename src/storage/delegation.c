@@ -63,7 +63,7 @@ static bool sign(const s3_store *store, const storage_scope *scope, const client
     size_t first_added = headers.count;
     ARRAY_PUSH(memory, headers, (net_field){"X-Amz-Content-SHA256", vetted.payload_hash});
     /* Unless it is signed, a client can add it, and MinIO unpacks the upload over the bucket. */
-    if (vetted.is_upload && !store->service.is_aws)
+    if (text_equal(request->method, "PUT") && !store->service.is_aws)
         ARRAY_PUSH(memory, headers, (net_field){"X-Amz-Meta-Snowball-Auto-Extract", "false"});
     sigv4_request signing = {.method = request->method,
                              .path = uri->address.path,

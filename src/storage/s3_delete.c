@@ -60,8 +60,10 @@ static bool send_request(s3_call *call, slice body, const xml_element **result, 
     TRY(s3_call_send(call, err));
 
     *result = call->response.status == 200 ? xml_parse(call->response.body, call->scratch) : NULL;
-    return xml_is(*result, "DeleteResult") || xml_is(*result, "Error") ||
-           s3_call_refused(call, err);
+    if (xml_is(*result, "DeleteResult") || xml_is(*result, "Error"))
+        return true;
+    s3_call_refused(call, err);
+    return false;
 }
 
 /* A refusal outweighs a confirmation of the same key. */

@@ -16,7 +16,6 @@ enum {
 typedef enum {
     READ_OBJECT,
     PUT_OBJECT,
-    PUT_PART,
     CHANGE_OBJECT,
     LIST_OBJECTS,
     DELETE_OBJECTS,
@@ -36,7 +35,7 @@ static const operation operations[] = {
     {"PUT", PUT_OBJECT, "", ""},
     {"DELETE", CHANGE_OBJECT, "", ""},
     {"POST", CHANGE_OBJECT, "uploads", ""},
-    {"PUT", PUT_PART, "uploadId partNumber", ""},
+    {"PUT", PUT_OBJECT, "uploadId partNumber", ""},
     {"GET", CHANGE_OBJECT, "uploadId", "max-parts part-number-marker"},
     {"POST", CHANGE_OBJECT, "uploadId", ""},
     {"DELETE", CHANGE_OBJECT, "uploadId", ""},
@@ -179,7 +178,7 @@ static bool check_target(vetting *self, const client_request *request, error *er
 
 static bool check_copy_source(vetting *self, const char *text, error *err)
 {
-    if (self->kind != PUT_OBJECT && self->kind != PUT_PART)
+    if (self->kind != PUT_OBJECT)
         return fail(err, ERROR_FORBIDDEN, "only a PUT has a copy source");
     s3_uri source;
     TRY(s3_uri_parse_copy_source(text, self->memory, &source, err));
@@ -260,7 +259,6 @@ bool request_vet(const s3_service *service, const storage_scope *scope,
     TRY(s3_uri_parse(service, request->uri, memory, &out->uri, err));
     TRY(find_action(request->method, &out->uri, &self.kind, err));
     out->is_read = out->is_reusable = self.kind == READ_OBJECT || self.kind == LIST_OBJECTS;
-    out->is_upload = self.kind == PUT_OBJECT;
     if (!out->is_read && !scope->may_write)
         return fail(err, ERROR_FORBIDDEN, "it needs the privilege write");
 

@@ -10,7 +10,6 @@ typedef struct {
     const char *payload_hash;
     location_list folders; /* those of the scope that it touches */
     bool is_read;
-    bool is_upload; /* of a whole object */
     bool is_reusable;
 } vetted_request;
 

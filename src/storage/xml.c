@@ -130,11 +130,6 @@ const xml_element *xml_parse(slice document, arena *memory)
     return status == XML_STATUS_OK ? top->first_child : NULL;
 }
 
-bool xml_is(const xml_element *element, const char *name)
-{
-    return element && text_equal(element->name, name);
-}
-
 const xml_element *xml_child(const xml_element *parent, const char *name)
 {
     const xml_element *child = parent ? parent->first_child : NULL;

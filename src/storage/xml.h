@@ -20,8 +20,12 @@ typedef struct xml_element {
 /* The root. NULL unless the document is well-formed UTF-8, of modest size and without a DTD. */
 const xml_element *xml_parse(slice document, arena *memory);
 
-/* Each takes NULL for an element, and a missing child is NULL. */
-bool xml_is(const xml_element *element, const char *name);
+static inline bool xml_is(const xml_element *element, const char *name)
+{
+    return element && text_equal(element->name, name);
+}
+
+/* The parent may be NULL, and a missing child is NULL. */
 const xml_element *xml_child(const xml_element *parent, const char *name);
 const char *xml_child_text(const xml_element *parent, const char *name);
 
