@@ -1,0 +1,52 @@
+#include "compact_plan.h"
+
+/*
+ * An engine's own limits decide how many files it writes, and they may be small again. So only
+ * files that no compaction wrote make a partition due, and no partition is due twice over.
+ */
+enum {
+    DEFAULT_TARGET_FILE_SIZE = 512 * 1024 * 1024,
+    /* A larger file would cost much to rewrite for the sake of a few tiny neighbours. */
+    SMALL_DIVISOR = 4,
+    OVERDUE_SMALL_FILES = 5,
+    MANY_DELETE_FILES = 10,
+    MANY_DELETES_DIVISOR = 10 /* of the records */
+};
+
+static bool has_many_deletes(const partition_census *partition)
+{
+    return partition->delete_files >= MANY_DELETE_FILES ||
+           (partition->deleted_records > 0 &&
+            partition->deleted_records > (partition->exposed_records - 1) / MANY_DELETES_DIVISOR);
+}
+
+static bool is_due(const partition_census *partition, compact_level level)
+{
+    bool can_merge = partition->small_files > 1;
+    switch (level) {
+    case COMPACT_OVERDUE:
+        return partition->fresh_files >= OVERDUE_SMALL_FILES || has_many_deletes(partition);
+    case COMPACT_WORTHWHILE:
+        return (can_merge && partition->fresh_files > 0) || has_many_deletes(partition);
+    default:
+        return can_merge || partition->delete_files > 0 || partition->vectors > 0;
+    }
+}
+
+bool compact_plan_make(const open_table *opened, compact_level level, arena *memory,
+                       compact_plan *out, error *err)
+{
+    const table_metadata *table = opened->table;
+    int64_t target = property_integer(table->properties, "write.target-file-size-bytes", 0);
+    *out = (compact_plan){.small_size =
+                              (target > 0 ? target : DEFAULT_TARGET_FILE_SIZE) / SMALL_DIVISOR};
+    TRY(census_take(&opened->io, table, table_ref_head(table, MAIN_BRANCH), out->small_size, memory,
+                    &out->census, err));
+    ARRAY_EACH (partition, out->census.partitions) {
+        if (is_due(*partition, level)) {
+            ARRAY_PUSH(memory, out->chosen, *partition);
+            census_add(&out->total, *partition);
+        }
+    }
+    return true;
+}

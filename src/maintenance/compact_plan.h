@@ -1,0 +1,39 @@
+#pragma once
+
+#include "growler/catalog/snapshots.h"
+#include "growler/scan/census.h"
+
+/* How much a partition must stand to gain. Each level takes in the partitions of the one before. */
+typedef enum {
+    COMPACT_OVERDUE,    /* enough for the table's health to call for it */
+    COMPACT_WORTHWHILE, /* any two small files */
+    COMPACT_FORCED,     /* any delete too, and what a compaction has just written */
+} compact_level;
+
+typedef struct {
+    int64_t small_size;
+    table_census census;                       /* of the main branch */
+    ARRAY_OF(const partition_census *) chosen; /* in the census's order */
+    partition_census total;                    /* of the chosen */
+} compact_plan;
+
+MUST_CHECK bool compact_plan_make(const open_table *opened, compact_level level, arena *memory,
+                                  compact_plan *out, error *err);
+
+/* What an engine is to be told. */
+typedef struct {
+    const char *spark;
+    text_list trino;         /* together they cover the chosen partitions, or else the table */
+    const char *trino_whole; /* covers the table */
+} compact_statements;
+
+/* `engine_catalog` is the name that the engines have for the table's warehouse. */
+compact_statements compact_statements_make(const open_table *opened, const compact_plan *plan,
+                                           const char *engine_catalog, arena *memory);
+
+/* Writes the member `statements`, with the first few of Trino's. */
+void compact_statements_write(const compact_statements *statements, buffer *out);
+
+/* A query for Trino that gives 0 if the name leads it to a table without this snapshot. */
+const char *compact_identity_query(const object_name *name, int64_t snapshot_id,
+                                   const char *engine_catalog, arena *memory);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compact_plan.h"
+#include "growler/maintenance/maintenance.h"
+#include "growler/manifest/clustering.h"
+
+/* The state of a table's main branch and of its history. */
+typedef struct {
+    bool advised[TASK_COUNT]; /* of expiry, rewriting manifests and compaction; never the others */
+    const char *reasons[TASK_COUNT];
+
+    const snapshot *head; /* or NULL */
+    compact_plan files;
+    clustering_plan manifests;
+    size_t expirable_snapshots;
+    size_t expirable_refs;
+} table_health;
+
+/* Reads every manifest of the head. The table must outlive the result. */
+MUST_CHECK bool health_assess(const open_table *opened, int64_t now_ms, arena *memory,
+                              table_health *out, error *err);
+
+/* Writes the whole object. `engine_catalog` is what the statements call the table's warehouse. */
+void health_write(const open_table *opened, const table_health *health, const char *engine_catalog,
+                  buffer *out);
