@@ -1031,6 +1031,8 @@ paths:
       summary: Get temporary keys for a table's folders
       description: >
         They are read-only for a caller who may not write. A staged table is served to its stager.
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       responses:
         "200": {$ref: "#/components/responses/Credentials"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -1049,6 +1051,8 @@ paths:
         403 for a request that could reach outside the table or beyond the caller's privilege, and
         where `storage-access` is `vend` or `none`. A staged table is served to its stager, and a
         dropped one to its dropper for an hour.
+      parameters:
+        - $ref: "#/components/parameters/X-Growler-Transaction"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/RequestToSign"}}}
@@ -1144,6 +1148,7 @@ paths:
         - $ref: "#/components/parameters/eventPageSize"
         - $ref: "#/components/parameters/namespaceQuery"
         - $ref: "#/components/parameters/tableQuery"
+        - $ref: "#/components/parameters/object-id"
         - $ref: "#/components/parameters/order"
       responses:
         "200": {$ref: "#/components/responses/EventPage"}
@@ -1367,6 +1372,11 @@ components:
       in: query
       description: Only this table of `namespace`, under whatever name it had.
       schema: {type: string}
+    object-id:
+      name: object-id
+      in: query
+      description: Only the events with this `object.id`, which outlasts a rename and a drop.
+      schema: {$ref: "#/components/schemas/Long"}
     state: {name: state, in: query, schema: {$ref: "#/components/schemas/JobState"}}
     order:
       name: order
@@ -1386,6 +1396,7 @@ components:
       description: >
         Runs the request inside this transaction: reads see its pins, and commits are staged. 400
         if it is unknown, another's or ended, and on a change whose route does not list this header.
+        `sign` and `credentials` ignore one that is not open.
       schema: {type: string}
     If-None-Match:
       name: If-None-Match
@@ -2805,6 +2816,9 @@ components:
         deleted-files: {type: integer}
         deleted-bytes: {$ref: "#/components/schemas/Long"}
         spared-files: {type: integer}
+        failed-files: {type: integer}
+        unreadable-files: {type: integer}
+        skipped: {type: string, description: Why a purge deleted nothing.}
         paths: {$ref: "#/components/schemas/Strings", description: The deleted files.}
         clean: {type: boolean, description: A check that finds problems is still `done`.}
         problem-count: {type: integer}
