@@ -13,18 +13,42 @@ enum {
     ROUTE_UPLOAD = 1 << 1, /* the body is a file */
     ROUTE_CHANGE = 1 << 2, /* it honours Idempotency-Key */
 
+    ROUTE_MAY_BE_EMPTY = 1 << 3, /* no body is as good as {} */
+    ROUTE_COMMIT = 1 << 4,       /* its client deletes files when it is refused */
+    ROUTE_STAGES = 1 << 5,       /* a change that a transaction can hold */
+    ROUTE_OUTSIDE = 1 << 6,      /* it takes no notice of a transaction */
+    ROUTE_DELEGATES = 1 << 7,    /* its reply gives access to storage */
+    ROUTE_STORAGE =
+        1 << 8, /* it also serves staged and dropped tables, and so checks its privilege itself */
+
     /* The query parameters that one of our own routes takes. */
-    TAKES_PAGE = 1 << 3,
-    TAKES_SNAPSHOT = 1 << 4,
-    TAKES_FILTER = 1 << 5,
-    TAKES_BRANCH = 1 << 6,
+    TAKES_PAGE = 1 << 9,
+    TAKES_SNAPSHOT = 1 << 10,
+    TAKES_FILTER = 1 << 11,
+    TAKES_BRANCH = 1 << 12,
+    TAKES_CURSOR = 1 << 13,
+    TAKES_TABLE = 1 << 14,
+    TAKES_STATE = 1 << 15,
+    TAKES_HOLDER = 1 << 16,
 };
+
+/* What a route's privilege is needed on. The first four are checked before its handler runs. */
+typedef enum {
+    SCOPE_CATALOG,
+    SCOPE_WAREHOUSE,
+    SCOPE_NAMESPACE,
+    SCOPE_OBJECT,
+    SCOPE_ITEMS, /* each item of a list, for it to be shown */
+    SCOPE_NAMED, /* each thing that the body, or an id in the path, names */
+} route_scope;
 
 typedef struct {
     const char *method;
     const char *pattern;
     const char *operation;
     api_handler handle;
+    privilege needs;
+    route_scope scope;
     unsigned flags;
     object_kind kind; /* for the handlers that serve more than one */
 } api_route;
@@ -33,7 +57,8 @@ extern const api_route api_routes[];
 extern const size_t api_route_count;
 
 #define SPEC_ROOT "/v1/{prefix}"
-#define OWN_ROOT "/api/v1/warehouses/{warehouse}"
+#define API_ROOT "/api/v1"
+#define OWN_ROOT API_ROOT "/warehouses/{warehouse}"
 
 struct api_call {
     const api_options *options;
@@ -42,20 +67,40 @@ struct api_call {
     http_response *response;
     arena *memory;
     catalog_call catalog;
-    object_name name; /* from the path; a part that it lacks is NULL */
+    object_name name;        /* from the path; a part that it lacks is NULL */
+    const char *transaction; /* the header, where the route heeds it */
     json_cursor body;
+    slice plain_answer; /* to keep for a resend, where the reply has storage keys in it */
 };
+
+/* What follows the scheme in the Authorization header, or NULL. */
+const char *authorization_of(const http_request *request, const char *scheme);
+
+/* Finds the caller and the warehouse. */
+MUST_CHECK bool call_enter(api_call *call, error *err);
+
+/* Joins the transaction, checks the route's privilege, and only then reads the query and the body.
+ */
+MUST_CHECK bool call_admit(api_call *call, error *err);
+
+/* After a refusal: false, unless it is the resend of a commit that can still be answered. May
+ * change `err`. */
+MUST_CHECK bool call_reconsider(api_call *call, error *err);
 
 /* Each sets the whole reply and returns true. Without one of them the reply is 204. */
 bool reply_json(api_call *call, slice body);
 bool reply_listing(api_call *call, slice body); /* compressed if the client asks and it pays */
 bool reply_document(api_call *call, const document *version);
+
+/* A new table, or its answer again. `version` is NULL where only the text of a staged one was kept.
+ */
+bool reply_new_table(api_call *call, const object_row *row, const document *version, slice plain);
 void reply_header(api_call *call, const char *name, const char *text);
-const char *document_etag(const document *version, bool refs_only, arena *memory);
+const char *document_etag(const document *version, bool refs_only, const char *tag, arena *memory);
 
 void reply_error(const http_request *request, const error *reason, http_response *response);
 
-/* Runs the handler of a change, at most once for its idempotency key. */
+/* Enters, admits and runs a change, at most once for its idempotency key. */
 MUST_CHECK bool run_change(api_call *call, error *err);
 
 /* `token` is NULL on the first page. Without `pageToken` in the query there is no limit. */
@@ -64,14 +109,19 @@ typedef struct {
     size_t limit;
 } page_request;
 
+MUST_CHECK bool page_parse_size(const api_call *call, size_t *size, error *err);
 MUST_CHECK bool page_parse(const api_call *call, page_request *page, error *err);
-static inline bool page_token_is_invalid(error *err)
-{
-    return fail(
-        err, ERROR_INVALID,
-        "pageToken: not a next-page-token of this list. An empty one starts at the first page");
-}
 
 /* Opens a reply with one array; the other closes both, with the next page's token or NULL. */
 buffer page_open(const api_call *call, const char *key);
 bool page_close(api_call *call, buffer *out, const char *next_token);
+
+/* As those, for lists whose place is any text: the token is that text in hexadecimal. */
+MUST_CHECK bool items_open(const api_call *call, const char *key, item_page *page, error *err);
+bool items_close(api_call *call, buffer *out, const char *next);
+MUST_CHECK bool reply_items(api_call *call, const char *key,
+                            bool (*list)(const catalog_call *call, item_page *page, error *err),
+                            error *err);
+
+/* Whether decoded bytes, which end in NUL, are UTF-8 without another. */
+bool bytes_are_text(slice bytes);

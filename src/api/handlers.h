@@ -33,6 +33,8 @@ bool commit_transaction(api_call *call, error *err);
 bool put_function(api_call *call, error *err);
 bool rename_object(api_call *call, error *err);
 bool drop_object(api_call *call, error *err);
+bool list_dropped(api_call *call, error *err);
+bool restore_dropped(api_call *call, error *err);
 bool unregister_table(api_call *call, error *err);
 bool create_snapshot(api_call *call, error *err);
 bool upload_file(api_call *call, error *err);
@@ -50,3 +52,48 @@ bool load_snapshot(api_call *call, error *err);
 bool list_schemas(api_call *call, error *err);
 bool list_files(api_call *call, error *err);
 bool list_partitions(api_call *call, error *err);
+
+/* tokens.c */
+bool get_token(api_call *call, error *err);
+
+/* people.c */
+bool get_caller(api_call *call, error *err);
+bool create_principal(api_call *call, error *err);
+bool list_principals(api_call *call, error *err);
+bool load_principal(api_call *call, error *err);
+bool update_principal(api_call *call, error *err);
+bool rotate_principal(api_call *call, error *err);
+bool delete_principal(api_call *call, error *err);
+bool list_roles(api_call *call, error *err);
+bool delete_role(api_call *call, error *err);
+bool create_grant(api_call *call, error *err);
+bool list_grants(api_call *call, error *err);
+bool delete_grant(api_call *call, error *err);
+
+/* warehouses.c */
+bool create_warehouse(api_call *call, error *err);
+bool list_warehouses(api_call *call, error *err);
+bool load_warehouse(api_call *call, error *err);
+bool update_warehouse(api_call *call, error *err);
+bool delete_warehouse(api_call *call, error *err);
+
+/* transactions.c */
+bool begin_transaction(api_call *call, error *err);
+bool list_transactions(api_call *call, error *err);
+bool load_transaction(api_call *call, error *err);
+bool commit_open_transaction(api_call *call, error *err);
+bool abort_transaction(api_call *call, error *err);
+
+/* events.c */
+bool list_events(api_call *call, error *err);
+
+/* delegation.c */
+bool load_credentials(api_call *call, error *err);
+bool sign_request(api_call *call, error *err);
+
+/* jobs.c */
+bool start_job(api_call *call, error *err);
+bool list_jobs(api_call *call, error *err);
+bool load_job(api_call *call, error *err);
+bool cancel_job(api_call *call, error *err);
+bool get_table_health(api_call *call, error *err);

@@ -11,12 +11,10 @@
 #include "growler/base/hash.h"
 #include "growler/catalog/objects.h"
 
-static bool hash_body(api_call *call, bool is_keyed, error *err)
+static bool hash_upload(api_call *call, error *err)
 {
-    const http_request *request = call->request;
-    sha256_digest digest = hash_sha256(request->body);
-    if ((call->route->flags & ROUTE_UPLOAD) && is_keyed)
-        TRY(hash_sha256_file(request->upload, request->upload_size, &digest, err));
+    sha256_digest digest;
+    TRY(hash_sha256_file(call->request->upload, call->request->upload_size, &digest, err));
     call->catalog.body_hash = digest_to_hex(call->memory, digest);
     return true;
 }
@@ -31,12 +29,20 @@ static bool bind_key(api_call *call, const char *key, error *err)
         *at = (char)tolower((unsigned char)*at);
     call->catalog.idempotency_key = lower;
 
-    const char *parts[] = {call->route->operation,    call->catalog.house->name,
-                           call->name.namespace_path, call->name.name,
-                           call->request->query,      call->catalog.body_hash};
+    TRY(!(call->route->flags & ROUTE_UPLOAD) || hash_upload(call, err));
+    const char *parts[] = {call->route->operation, call->catalog.who->identity,
+                           call->transaction,      call->catalog.house->name,
+                           call->request->query,   call->catalog.body_hash};
     buffer identity = buffer_new(call->memory);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         buffer_text(&identity, parts[i] ? parts[i] : "");
+        buffer_byte(&identity, '\0');
+    }
+    for (const char *brace = strchr(call->route->pattern, '{'); brace;
+         brace = strchr(brace + 1, '{')) {
+        const char *name = slice_text(call->memory, (slice){brace + 1, strcspn(brace + 1, "}")});
+        buffer_text(&identity,
+                    text_equal(name, "prefix") ? "" : http_path_parameter(call->request, name));
         buffer_byte(&identity, '\0');
     }
     call->catalog.request_hash = hash_sha256_hex(call->memory, buffer_slice(&identity));
@@ -46,14 +52,20 @@ static bool bind_key(api_call *call, const char *key, error *err)
 static bool replay(api_call *call, const keyed_outcome *stored, error *err)
 {
     *call->response = (http_response){.status = 204};
+    bool delegates = (call->route->flags & ROUTE_DELEGATES) && !stored->error_status;
+    TRY(!delegates || json_parse(call->request->body, call->memory, &call->body, err));
     if (stored->object_id) {
+        object_row row;
         const document *version;
-        if (!catalog_load_by_id(&call->catalog, stored->object_id, &version, err))
+        if (!catalog_load_answer(&call->catalog, stored, &row, &version, err))
             return fail_within(err, ERROR_INTERNAL,
                                "The request with this Idempotency-Key took effect, but its answer "
                                "cannot be given");
-        return reply_document(call, version);
+        return delegates ? reply_new_table(call, &row, version, version->reply)
+                         : reply_document(call, version);
     }
+    if (delegates)
+        return reply_new_table(call, &(object_row){0}, NULL, slice_of(stored->body));
     if (stored->body)
         reply_json(call, slice_of(stored->body));
     if (stored->error_status)
@@ -74,8 +86,26 @@ static bool replay_winner(api_call *call, error *err)
                              "The outcome of this Idempotency-Key expired as it was being read");
 }
 
+/* A refusal that is not about the request itself is not kept. Its twin may have landed all the
+ * same. */
+static bool replay_if_landed(api_call *call, error *err)
+{
+    keyed_outcome stored;
+    error problem;
+    if (err->kind == ERROR_INVALID || err->kind == ERROR_UNAUTHORIZED)
+        return false;
+    if (!catalog_find_outcome(&call->catalog, &stored, &problem)) {
+        *err = problem;
+        return false;
+    }
+    return stored.key && replay(call, &stored, err);
+}
+
 static bool store_refusal(api_call *call, error *err)
 {
+    if (err->kind == ERROR_UNAUTHORIZED || err->kind == ERROR_FORBIDDEN ||
+        err->kind == ERROR_TRANSACTION_ENDED)
+        return replay_if_landed(call, err);
     http_response refusal = {0};
     reply_error(call->request, err, &refusal);
     if (refusal.status >= 500)
@@ -88,23 +118,35 @@ static bool store_refusal(api_call *call, error *err)
     return problem.kind == ERROR_KEY_TAKEN && replay_winner(call, err);
 }
 
+static bool run_handler(api_call *call, error *err)
+{
+    return call->route->handle(call, err) || call_reconsider(call, err);
+}
+
+/* A stored outcome is the answer even where the caller could no longer make the change. */
 bool run_change(api_call *call, error *err)
 {
     const char *key = http_header(call->request, "Idempotency-Key");
-    TRY(hash_body(call, key != NULL, err));
-    if (!key)
-        return call->route->handle(call, err);
+    call->catalog.body_hash = hash_sha256_hex(call->memory, call->request->body);
+    if (!call_enter(call, err))
+        return call_reconsider(call, err);
 
-    keyed_outcome stored;
-    TRY(bind_key(call, key, err) && catalog_find_outcome(&call->catalog, &stored, err));
+    keyed_outcome stored = {0};
+    TRY(!key || (bind_key(call, key, err) && catalog_find_outcome(&call->catalog, &stored, err)));
     if (stored.key)
         return replay(call, &stored, err);
-    if (!call->route->handle(call, err))
+    if (!call_admit(call, err))
+        return (key && replay_if_landed(call, err)) || call_reconsider(call, err);
+    if (!key)
+        return run_handler(call, err);
+    if (!run_handler(call, err))
         return store_refusal(call, err);
 
     /* A success that changed nothing is still a success if it cannot be stored. */
     if (call->catalog.outcome_recorded ||
-        catalog_record_outcome(&call->catalog, 0, call->response->body.data, err))
+        catalog_record_outcome(
+            &call->catalog, 0,
+            call->plain_answer.data ? call->plain_answer.data : call->response->body.data, err))
         return true;
     return err->kind != ERROR_KEY_TAKEN || replay_winner(call, err);
 }

@@ -3,15 +3,25 @@
 #include <strings.h>
 
 #include "growler/catalog/changes.h"
+#include "growler/catalog/delegation.h"
+#include "growler/catalog/dropped.h"
 #include "growler/catalog/snapshots.h"
 #include "handlers.h"
+
+static bool reply_created(api_call *call, const document *version)
+{
+    object_row row = {.id = call->catalog.answer_object_id,
+                      .claims_version = UNKNOWN_CLAIMS_VERSION};
+    return call->route->kind == OBJECT_TABLE ? reply_new_table(call, &row, version, version->reply)
+                                             : reply_document(call, version);
+}
 
 bool create_object(api_call *call, error *err)
 {
     const document *created;
     TRY((call->route->kind == OBJECT_TABLE ? catalog_create_table : catalog_create_view)(
         &call->catalog, call->name.namespace_path, &call->body, &created, err));
-    return reply_document(call, created);
+    return reply_created(call, created);
 }
 
 bool register_object(api_call *call, error *err)
@@ -19,7 +29,7 @@ bool register_object(api_call *call, error *err)
     const document *registered;
     return catalog_register(&call->catalog, call->route->kind, call->name.namespace_path,
                             &call->body, &registered, err) &&
-           reply_document(call, registered);
+           reply_created(call, registered);
 }
 
 static bool parse_snapshot_mode(const api_call *call, bool *refs_only, error *err)
@@ -36,19 +46,27 @@ bool load_object(api_call *call, error *err)
     reply_form form = {.gzip = http_accepts_gzip(call->request)};
     const document *version;
     TRY(parse_snapshot_mode(call, &form.refs_only, err));
-    TRY(catalog_load(&call->catalog, call->route->kind, &call->name, &version, err));
+    object_row row;
+    reply_head head = {SLICE("{"), ""};
+    TRY(catalog_load(&call->catalog, call->route->kind, &call->name, &row, &version, err));
+    TRY(row.kind != OBJECT_TABLE ||
+        catalog_table_head(&call->catalog, &call->name, &row, version, &head, err));
 
-    const char *etag = document_etag(version, form.refs_only, call->memory);
+    const char *etag = document_etag(version, form.refs_only, head.tag, call->memory);
+    if (*head.tag)
+        reply_header(call, "Cache-Control", "no-store");
     reply_header(call, "ETag", etag);
     reply_header(call, "Vary", "Accept-Encoding");
     if (http_matches_etag(call->request, etag)) {
         call->response->status = 304;
         return true;
     }
-    slice body = document_reply(&call->catalog, version, &form);
+    spliced_reply reply = document_reply(&call->catalog, version, head.text, &form);
+    call->response->before = reply.before;
+    call->response->after = reply.after;
     if (form.gzip)
         reply_header(call, "Content-Encoding", "gzip");
-    return reply_json(call, body);
+    return reply_json(call, reply.body);
 }
 
 bool object_exists(api_call *call, error *err)
@@ -89,7 +107,23 @@ bool drop_object(api_call *call, error *err)
     bool purge = false;
     if (text && !text_to_boolean(text, &purge))
         return fail(err, ERROR_INVALID, "purgeRequested: expected true or false, got \"%s\"", text);
-    return catalog_drop(&call->catalog, call->route->kind, &call->name, purge, err);
+    TRY(catalog_drop(&call->catalog, call->route->kind, &call->name, purge, err));
+    if (purge)
+        maintenance_wake(call->options->upkeep);
+    return true;
+}
+
+bool list_dropped(api_call *call, error *err)
+{
+    return reply_items(call, "dropped", catalog_list_dropped, err);
+}
+
+bool restore_dropped(api_call *call, error *err)
+{
+    const document *restored;
+    return catalog_restore(&call->catalog, http_path_parameter(call->request, "dropped-id"),
+                           &call->body, &restored, err) &&
+           reply_document(call, restored);
 }
 
 bool unregister_table(api_call *call, error *err)

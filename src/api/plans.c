@@ -13,29 +13,28 @@ static plan_caller caller_of(const api_call *call)
 
 bool plan_scan(api_call *call, error *err)
 {
-    plan_caller caller = caller_of(call);
+    plan_caller asker = caller_of(call);
     slice reply;
-    return catalog_plan_scan(&caller, &call->body, &reply, err) && reply_listing(call, reply);
+    return catalog_plan_scan(&asker, &call->body, &reply, err) && reply_listing(call, reply);
 }
 
 bool fetch_plan(api_call *call, error *err)
 {
-    plan_caller caller = caller_of(call);
+    plan_caller asker = caller_of(call);
     slice reply;
-    return catalog_fetch_plan(&caller, http_path_parameter(call->request, "plan-id"), &reply,
-                              err) &&
+    return catalog_fetch_plan(&asker, http_path_parameter(call->request, "plan-id"), &reply, err) &&
            reply_listing(call, reply);
 }
 
 bool fetch_plan_task(api_call *call, error *err)
 {
-    plan_caller caller = caller_of(call);
+    plan_caller asker = caller_of(call);
     slice reply;
-    return catalog_fetch_plan_task(&caller, &call->body, &reply, err) && reply_listing(call, reply);
+    return catalog_fetch_plan_task(&asker, &call->body, &reply, err) && reply_listing(call, reply);
 }
 
 bool cancel_plan(api_call *call, error *err)
 {
-    plan_caller caller = caller_of(call);
-    return catalog_cancel_plan(&caller, http_path_parameter(call->request, "plan-id"), err);
+    plan_caller asker = caller_of(call);
+    return catalog_cancel_plan(&asker, http_path_parameter(call->request, "plan-id"), err);
 }

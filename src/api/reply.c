@@ -1,4 +1,7 @@
 #include "call.h"
+#include "growler/base/log.h"
+#include "growler/catalog/delegation.h"
+#include "growler/catalog/names.h"
 
 #define JSON_TYPE "application/json"
 
@@ -12,7 +15,12 @@ static const struct {
     [ERROR_ILLEGAL_ARGUMENT] = {400, "IllegalArgumentException"},
     [ERROR_UNPROCESSABLE] = {422, "UnprocessableEntityException"},
     [ERROR_TOO_LARGE] = {413, "RequestTooLargeException"},
+    [ERROR_UNAUTHORIZED] = {401, "NotAuthorizedException"},
     [ERROR_FORBIDDEN] = {403, "ForbiddenException"},
+    [ERROR_THROTTLED] = {429, "TooManyRequestsException"},
+    [ERROR_TRANSACTION_ENDED] = {400, "BadRequestException"},
+    [ERROR_CURSOR_EXPIRED] = {410, "CursorExpiredException"},
+    [ERROR_PINNED] = {409, "CommitFailedException"},
     [ERROR_NO_ROUTE] = {404, "NotFoundException"},
     [ERROR_WRONG_METHOD] = {405, "MethodNotAllowedException"},
     [ERROR_NO_WAREHOUSE] = {404, "NoSuchWarehouseException"},
@@ -48,7 +56,10 @@ void reply_error(const http_request *request, const error *reason, http_response
     json_close_object(&out);
     response->content_type = JSON_TYPE;
     response->body = buffer_slice(&out);
-    if (response->status == 503)
+    if (response->status == 401)
+        ARRAY_PUSH(request->memory, response->headers,
+                   ((http_field){"WWW-Authenticate", "Bearer realm=\"growler\""}));
+    if (response->status == 503 || response->status == 429)
         ARRAY_PUSH(request->memory, response->headers, ((http_field){"Retry-After", "1"}));
 }
 
@@ -74,14 +85,35 @@ bool reply_listing(api_call *call, slice body)
 }
 
 /* Weak, because one tag stands for the reply both compressed and plain. */
-const char *document_etag(const document *version, bool refs_only, arena *memory)
+const char *document_etag(const document *version, bool refs_only, const char *tag, arena *memory)
 {
-    return text_format(memory, "W/\"%s%s\"", version->commit_id, refs_only ? "-refs" : "");
+    return text_format(memory, "W/\"%s%s%s\"", version->commit_id, refs_only ? "-refs" : "", tag);
 }
 
 bool reply_document(api_call *call, const document *version)
 {
-    if (version->commit_id)
-        reply_header(call, "ETag", document_etag(version, false, call->memory));
+    reply_header(call, "ETag", document_etag(version, false, "", call->memory));
     return reply_json(call, version->reply);
+}
+
+/* The table is there by now, so nothing may fail: without access to storage the client loads it
+ * again. */
+bool reply_new_table(api_call *call, const object_row *row, const document *version, slice plain)
+{
+    object_name name = {call->name.namespace_path,
+                        json_string_value(json_object_get(call->body.value, "name"))};
+    reply_head head;
+    error problem;
+    if (!catalog_table_head(&call->catalog, &name, row, version, &head, &problem)) {
+        log_write(LOG_WARN, "The new table %s is answered without access to storage: %s",
+                  name_display(&name, call->memory), problem.message);
+        head = (reply_head){SLICE("{"), ""};
+    }
+    if (version && version->commit_id)
+        reply_header(call, "ETag", document_etag(version, false, head.tag, call->memory));
+    if (*head.tag)
+        reply_header(call, "Cache-Control", "no-store");
+    call->plain_answer = plain;
+    call->response->before = head.text;
+    return reply_json(call, (slice){plain.data + 1, plain.size - 1});
 }

@@ -1,20 +1,7 @@
 #include "growler/base/metrics.h"
+#include "growler/catalog/entry.h"
+#include "growler/catalog/warehouses.h"
 #include "handlers.h"
-
-static void write_storage_defaults(buffer *out, const api_options *options, const warehouse *house)
-{
-    bool uses_s3 = house->root.kind == LOCATION_S3;
-    ARRAY_EACH (root, house->other_roots)
-        uses_s3 |= root->kind == LOCATION_S3;
-    if (uses_s3 && options->s3_endpoint) {
-        json_write_text(out, "s3.endpoint", options->s3_endpoint);
-        json_write_text(out, "s3.path-style-access", "true");
-    }
-    if (uses_s3 && options->s3_region) {
-        json_write_text(out, "s3.region", options->s3_region);
-        json_write_text(out, "client.region", options->s3_region);
-    }
-}
 
 /* ISO 8601, rounded down, in the units that Java can parse. */
 static const char *iso_duration(int64_t milliseconds, arena *memory)
@@ -28,11 +15,12 @@ static const char *iso_duration(int64_t milliseconds, arena *memory)
 static bool find_warehouse(api_call *call, const char *wanted, error *err)
 {
     location place;
-    if (!wanted || !*wanted ||
-        (location_parse(wanted, call->memory, &place, err) &&
-         location_equal(&place, &call->catalog.house->root)))
+    const char *name = NULL;
+    if (!wanted || !*wanted || text_equal(wanted, DEFAULT_WAREHOUSE))
         return true;
-    return catalog_find_warehouse(call->options->owner, wanted, &call->catalog.house, err);
+    TRY(!location_parse(wanted, call->memory, &place, err) ||
+        catalog_find_warehouse_at(&call->catalog, &place, &name, err));
+    return catalog_enter(&call->catalog, name ? name : wanted, OBJECT_TABLE, NULL, err);
 }
 
 bool get_config(api_call *call, error *err)
@@ -41,7 +29,7 @@ bool get_config(api_call *call, error *err)
     buffer out = buffer_new(call->memory);
     json_open_object(&out, NULL);
     json_open_object(&out, "defaults");
-    write_storage_defaults(&out, call->options, call->catalog.house);
+    warehouse_write_client_settings(call->catalog.house, &out);
     json_close_object(&out);
     json_open_object(&out, "overrides");
     json_write_text(&out, "prefix", call->catalog.house->name);

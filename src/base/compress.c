@@ -40,6 +40,28 @@ void compress_deflate(buffer *out, slice bytes)
     compress_with(out, bytes, false);
 }
 
+static void append_little_endian(buffer *out, uint64_t number, int size)
+{
+    for (int i = 0; i < size; i++)
+        buffer_byte(out, (char)(number >> 8 * i));
+}
+
+void compress_frame_gzip(slice head, slice tail, buffer *before, buffer *after)
+{
+    buffer_append(before, SLICE("\x1F\x8B\x08\0\0\0\0\0\0\xFF"));
+    for (size_t done = 0; done < head.size; done += UINT16_MAX) {
+        size_t size = head.size - done < UINT16_MAX ? head.size - done : UINT16_MAX;
+        buffer_byte(before, 0); /* a stored block, which is not the last */
+        append_little_endian(before, size, 2);
+        append_little_endian(before, ~size, 2);
+        buffer_append(before, (slice){head.data + done, size});
+    }
+    append_little_endian(
+        after, libdeflate_crc32(libdeflate_crc32(0, head.data, head.size), tail.data, tail.size),
+        4);
+    append_little_endian(after, head.size + tail.size, 4);
+}
+
 bool is_gzip(slice bytes)
 {
     return bytes.size >= 2 && memcmp(bytes.data, "\x1F\x8B", 2) == 0;

@@ -1,6 +1,8 @@
 #include "growler/base/encoding.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <openssl/evp.h>
 
 size_t utf8_decode(slice text, uint32_t *code)
 {
@@ -138,4 +140,25 @@ bool percent_decode(slice text, arena *memory, slice *decoded)
     }
     *decoded = (slice){result, size};
     return true;
+}
+
+void base64_encode(buffer *out, slice bytes)
+{
+    char *end = buffer_reserve(out, (bytes.size + 2) / 3 * 4 + 1);
+    buffer_advance(out,
+                   (size_t)EVP_EncodeBlock((unsigned char *)end, (const unsigned char *)bytes.data,
+                                           (int)bytes.size));
+}
+
+bool base64_decode(slice text, arena *memory, slice *bytes)
+{
+    TRY(text.size < INT_MAX);
+    char *decoded = ARENA_ARRAY(memory, char, text.size + 1);
+    int size =
+        EVP_DecodeBlock((unsigned char *)decoded, (const unsigned char *)text.data, (int)text.size);
+    /* OpenSSL decodes the padding too. */
+    for (size_t i = 1; i <= 2 && size > 0 && text.data[text.size - i] == '='; i++)
+        decoded[--size] = '\0';
+    *bytes = (slice){decoded, (size_t)size};
+    return size >= 0;
 }

@@ -123,6 +123,16 @@ uint32_t hash_murmur3(slice bytes, uint32_t seed)
     return state ^ state >> 16;
 }
 
+slice hash_md5(arena *memory, slice bytes)
+{
+    enum {
+        MD5_SIZE = 16
+    };
+    char *digest = ARENA_ARRAY(memory, char, MD5_SIZE);
+    require(EVP_Digest(bytes.data, bytes.size, (unsigned char *)digest, NULL, EVP_md5(), NULL));
+    return (slice){digest, MD5_SIZE};
+}
+
 uint32_t hash_crc32(slice bytes)
 {
     return libdeflate_crc32(0, bytes.data, bytes.size);
@@ -153,6 +163,13 @@ uint64_t hash_bytes(slice bytes)
 void random_fill(void *bytes, size_t size)
 {
     require(RAND_bytes(bytes, (int)size) == 1);
+}
+
+const char *random_secret(arena *memory, const char *prefix)
+{
+    sha256_digest bits;
+    random_fill(bits.bytes, sizeof bits.bytes);
+    return text_format(memory, "%s%s", prefix, digest_to_hex(memory, bits));
 }
 
 int64_t random_positive(void)

@@ -38,7 +38,10 @@ typedef struct {
     bool replaced; /* the draft does not descend from the base */
     object_metadata draft;
     const char *registered_file;
-    location_list claims;
+    new_claims claims;
+    bool knows_pins;
+    pin_rows pins;
+    bool loses_to_pins; /* it was judged on there being no new pin */
     const document *next;
     location_list doomed; /* metadata files to delete after the swap */
 } commit_target;

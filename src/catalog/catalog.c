@@ -1,24 +1,59 @@
+#include "feed.h"
 #include "growler/base/clock.h"
 #include "growler/base/hash.h"
+#include "growler/base/json_writer.h"
+#include "growler/catalog/warehouses.h"
 #include "janitor.h"
 #include "planners.h"
 #include "queue.h"
+#include "registry.h"
 #include "state.h"
+
+/* Its row is there for its id and for lists. What a replica acts on is its own flags. */
+static bool record_default_warehouse(store *database, warehouse *house, error *err)
+{
+    SCOPED_ARENA(scratch);
+    buffer settings = buffer_new(scratch);
+    json_open_object(&settings, NULL);
+    json_open_array(&settings, "allowed-locations");
+    ARRAY_EACH (root, house->other_roots)
+        json_write_text(&settings, NULL, root->text);
+    json_close_array(&settings);
+    json_write_text(&settings, "storage-access", storage_access_names[house->access]);
+    json_close_object(&settings);
+
+    STORE_SESSION(session, database, scratch);
+    warehouse_row row;
+    house->name = DEFAULT_WAREHOUSE;
+    TRY(store_find_warehouse(&session, house->name, 0, &row, err));
+    if (!row.id || !text_equal(row.location, house->root.text) ||
+        !text_equal(row.settings, settings.data)) {
+        row = (warehouse_row){0, house->name, house->root.text, settings.data};
+        TRY(store_begin(&session, LOCK_STRUCTURE, err) &&
+            store_put_warehouse(&session, &row, err) && store_commit(&session, NULL, err));
+    }
+    house->id = row.id;
+    return true;
+}
 
 bool catalog_open(const catalog_options *options, arena *memory, catalog **out, error *err)
 {
     catalog *self = ARENA_NEW(memory, catalog);
     self->options = *options;
-    warehouse *house = &self->options.default_warehouse;
-    house->name = DEFAULT_WAREHOUSE;
-    STORE_SESSION(session, options->database, memory);
-    TRY(store_put_warehouse(&session, house->name, house->root.text, &house->id, err));
+    TRY(record_default_warehouse(options->database, &self->options.default_warehouse, err));
 
+    self->warehouses = registry_new(memory);
     self->immutables = cache_new(memory, options->cache_size);
     self->queues = commit_queues_new(memory);
+    self->feed = feed_watch_new(options->database, memory);
     self->planning = planners_new(memory);
     *out = self;
     return janitor_start(self, memory, &self->cleaner, err);
+}
+
+void catalog_drain(catalog *self)
+{
+    feed_close(self->feed);
 }
 
 bool catalog_check_ready(catalog *self, error *err)
@@ -28,14 +63,26 @@ bool catalog_check_ready(catalog *self, error *err)
     return store_ping(&session, err) || fail(err, ERROR_UNAVAILABLE, "%s", err->message);
 }
 
-bool catalog_find_warehouse(const catalog *self, const char *name, const warehouse **out,
-                            error *err)
+unsigned call_delegation(const catalog_call *call)
 {
-    *out = &self->options.default_warehouse;
-    return text_equal(name, (*out)->name) ||
-           fail(err, ERROR_NO_WAREHOUSE,
-                "Warehouse does not exist: %s. This server has the warehouse named \"%s\"", name,
-                (*out)->name);
+    const unsigned ways[] = {[STORAGE_ASKED] = call->delegation,
+                             [STORAGE_VEND] = DELEGATE_BY_KEYS,
+                             [STORAGE_SIGN] = DELEGATE_BY_SIGNING,
+                             [STORAGE_NONE] = 0};
+    return warehouse_uses_s3(call->house) ? ways[call->house->access] : 0;
+}
+
+const char *pointer_text(const char *commit_id, const char *file, arena *memory)
+{
+    return text_format(memory, "%s %s", commit_id, file);
+}
+
+void pointer_parse(const char *text, arena *memory, object_row *row)
+{
+    char *rest = text_copy(memory, text);
+    row->commit_id = strsep(&rest, " ");
+    row->metadata_location = rest;
+    row->is_pinned = true;
 }
 
 bool catalog_find_outcome(const catalog_call *call, keyed_outcome *out, error *err)
@@ -56,7 +103,7 @@ keyed_outcome call_outcome(const catalog_call *call, int64_t object_id, const ch
         .request_hash = call->request_hash,
         .expires_at_ms = clock_now_ms() + call->owner->options.idempotency_lifetime_ms,
         .object_id = object_id,
-        .body = object_id ? NULL : body,
+        .body = body,
     };
 }
 
@@ -64,23 +111,50 @@ bool catalog_record_outcome(const catalog_call *call, int error_status, const ch
                             error *err)
 {
     CALL_SESSION(session, call);
-    keyed_outcome outcome = call_outcome(call, error_status ? 0 : call->answer_object_id, body);
+    int64_t object_id = error_status ? 0 : call->answer_object_id;
+    keyed_outcome outcome = call_outcome(call, object_id, object_id ? call->answer_pointer : body);
     outcome.error_status = error_status;
     return store_write(&session, &(store_changes){.outcomes = {&outcome, 1, 0}}, err);
+}
+
+commit_record object_event(const char *event, const object_name *name, const object_row *row)
+{
+    return (commit_record){
+        .event = event,
+        .kind = object_kind_names[row->kind],
+        .object_id = row->id,
+        .version = row->version,
+        .name = *name,
+        .metadata_location = row->metadata_location,
+    };
+}
+
+commit_record call_record(const catalog_call *call, commit_record record)
+{
+    record.principal = call->who->name;
+    record.body_hash = call->body_hash;
+    record.idempotency_key = call->idempotency_key;
+    return record;
 }
 
 bool call_commit(catalog_call *call, store_session *session, commit_record record, const char *body,
                  error *err)
 {
-    record.commit_id = uuid_new(call->memory);
     record.warehouse_id = call->house->id;
-    record.body_hash = call->body_hash;
-    record.idempotency_key = call->idempotency_key;
+    return call_commit_for_catalog(call, session, record, body, err);
+}
+
+bool call_commit_for_catalog(catalog_call *call, store_session *session, commit_record record,
+                             const char *body, error *err)
+{
+    record = call_record(call, record);
+    record.commit_id = uuid_new(call->memory);
     keyed_outcome outcome = call_outcome(call, call->answer_object_id, body);
     store_changes changes = {.records = {&record, 1, 0},
                              .outcomes = {&outcome, outcome.key != NULL, 0}};
     TRY(store_write(session, &changes, err) && store_commit(session, record.commit_id, err));
     call->outcome_recorded = true;
+    feed_notify(call->owner->feed);
     return true;
 }
 

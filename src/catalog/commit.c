@@ -12,6 +12,7 @@
 #include "growler/base/clock.h"
 #include "growler/base/metrics.h"
 #include "queue.h"
+#include "resolve.h"
 #include "state.h"
 
 enum {
@@ -39,7 +40,7 @@ static void write_turns(const commit_batch *batch, const object_row *rows, int64
     SCOPED_ARENA(scratch);
     STORE_SESSION(session, batch->call->owner->options.database, scratch);
     error ignored;
-    for (size_t i = 0; i < batch->key_count; i++)
+    for (size_t i = 0; i < batch->key_count && !batch->call->transaction_id; i++)
         if (rows[i].id &&
             !(until_ms
                   ? store_take_turn(&session, rows[i].id, batch->turn_since_us, until_ms, &ignored)
@@ -60,6 +61,9 @@ static void deliver_results(const commit_attempt *attempt)
         request->changes[0].result = result;
         if (request->answer == ANSWER_METADATA)
             request->call->answer_object_id = target->row.id;
+        if (request->call->transaction_id)
+            request->call->answer_pointer =
+                pointer_text(result->commit_id, result->file, request->call->memory);
     }
 }
 
@@ -89,11 +93,13 @@ static bool attempt_once(commit_batch *batch, const object_row *rows, bool *swap
 
 static bool look_up_rows(const commit_batch *batch, arena *memory, object_row *rows, error *err)
 {
-    store *database = batch->call->owner->options.database;
-    if (batch->key_count == 1)
-        return store_look_up(database, batch->keys, memory, rows, err);
-    STORE_SESSION(session, database, memory);
-    return store_find_objects(&session, batch->keys, batch->key_count, rows, err);
+    if (batch->key_count > 1 && !batch->call->transaction_id) {
+        STORE_SESSION(session, batch->call->owner->options.database, memory);
+        return store_find_objects(&session, batch->keys, batch->key_count, rows, err);
+    }
+    for (size_t i = 0; i < batch->key_count; i++)
+        TRY(call_resolve(batch->call, &batch->keys[i], memory, &rows[i], err));
+    return true;
 }
 
 static int64_t turn_end(int64_t attempt_took_ms)
@@ -171,14 +177,23 @@ static void lead(commit_request *request, const object_key *keys, size_t key_cou
     size_t count = queue_take(request->call->owner->queues, first, taken, MOST_IN_ONE_BATCH);
     for (size_t i = 0; i < count; i++)
         requests[i] = taken[i];
+
+    /* The row that the leader entered with serves if it is alone, and nobody here has moved it
+     * since. */
+    entry_row *entry = request->call->entered;
+    if (entry && (count > 1 || entry->read_at_us <= first->quiet_since_us))
+        entry->read_at_us = 0;
     serve_batch((commit_batch){request->call, requests, count, keys, key_count, request->arrived_us,
                                false});
 }
 
-static slice queue_name(const object_key *key, arena *memory)
+/* A transaction's pointers are its own, and so are its queues. */
+static slice queue_name(const catalog_call *call, const object_key *key)
 {
-    return slice_of(text_format(memory, "%" PRId64 " %d %zu %s%s", key->warehouse_id, key->kind,
-                                strlen(key->name.name), key->name.name, key->name.namespace_path));
+    return slice_of(text_format(call->memory, "%s %" PRId64 " %d %zu %s%s",
+                                call->transaction_id ? call->transaction_id : "", key->warehouse_id,
+                                key->kind, strlen(key->name.name), key->name.name,
+                                key->name.namespace_path));
 }
 
 static int by_name(const void *left, const void *right)
@@ -192,9 +207,11 @@ static size_t list_targets(commit_request *request, object_key *keys, ticket *ti
 {
     arena *memory = request->call->memory;
     map seen = map_new(memory);
-    bool may_share = request->count == 1 && request->changes[0].type != CHANGE_CREATE;
+    const change *first = request->changes;
+    bool may_share = request->count == 1 && first->type != CHANGE_CREATE && !first->is_upkeep &&
+                     !first->taken_up.yielding.count;
     for (size_t i = 0; i < request->count; i++) {
-        slice name = queue_name(&request->changes[i].key, memory);
+        slice name = queue_name(request->call, &request->changes[i].key);
         object_key *key = map_get(&seen, name);
         if (!key) {
             key = &keys[seen.count];

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "growler/catalog/document.h"
-#include "growler/catalog/snapshots.h"
+#include "growler/catalog/upkeep.h"
 #include "growler/iceberg/table_commit.h"
 #include "growler/manifest/staging.h"
+#include "locations.h"
 
 typedef enum {
     CHANGE_CREATE,       /* `created` becomes the object */
@@ -11,6 +12,8 @@ typedef enum {
     CHANGE_VIEW_COMMIT,  /* `view_request` is */
     CHANGE_SNAPSHOT,     /* `staged` is built on the branch's head */
     CHANGE_ROLLBACK,     /* the branch goes back to `snapshot_id`, or to `as_of_ms` without one */
+    CHANGE_EXPIRY,       /* what `expiry` chooses is removed */
+    CHANGE_DOOM,         /* only the version moves, as the files of `doom` are recorded */
 } change_type;
 
 /* What a request wants of one object. */
@@ -29,17 +32,24 @@ typedef struct {
     int64_t snapshot_id;
     int64_t as_of_ms;
     staged_snapshot *staged;
-    const open_table *staged_on;
+    const open_table *opened; /* the table that the change was prepared for */
+    taken_files taken_up;
 
     bool has_expected_head;
     int64_t expected_head;
     const schema *matched_by_name; /* the name mapping must cover this schema */
 
+    bool is_upkeep; /* it gives way to transactions */
+    const expiry_rule *expiry;
+    doom_batch *doom;
+
     /* Results, in the call's arena. */
+    expiry_choice expired;
     bool applied; /* it changed the object: it was neither a no-op nor a resend */
 
     const document *result;
-    slice snapshot_json; /* of the branch's new head */
+    int64_t new_head; /* of the branch */
+    slice snapshot_json;
 } change;
 
 typedef enum {

@@ -7,6 +7,8 @@
 #include "growler/iceberg/table_builder.h"
 #include "locations.h"
 #include "namespace_rows.h"
+#include "permits.h"
+#include "resolve.h"
 #include "state.h"
 
 static change creation(const catalog_call *call, object_kind kind, const char *namespace_path)
@@ -34,16 +36,37 @@ static bool choose_location(const catalog_call *call, const json_cursor *request
     return true;
 }
 
+/* Whoever is given access to a staged table's folders must have them to itself. */
+static bool claim_for_now(store_session *session, const new_claims *claims,
+                          const staged_table *table, error *err)
+{
+    TRY(store_begin(session, LOCK_STRUCTURE, err));
+    ARRAY_EACH (wanted, *claims)
+        TRY(clear_for_claim(session, wanted, 0, err) &&
+            store_add_staged_claim(session, table, wanted->folder.key,
+                                   clock_now_ms() + STAGED_CLAIM_MS, err));
+    return store_commit(session, NULL, err) ||
+           fail_within(err, ERROR_UNAVAILABLE, "Cannot claim the table's location");
+}
+
 /* Refuses what the later commit would, as far as can be told now. */
 static bool stage(catalog_call *call, const change *wanted, const document **out, error *err)
 {
     CALL_SESSION(session, call);
+    const object_name *name = &wanted->key.name;
     object_row row;
-    location_list claims = {0};
-    TRY(store_look_up(call->owner->options.database, &wanted->key, call->memory, &row, err));
-    TRY(check_name_is_free(&wanted->key, &row, call->memory, err));
-    TRY(collect_claims(&session, call->house, NULL, &wanted->created, 0, &claims, err));
-    *out = document_seal(call->owner, &wanted->created, NULL, NULL, NULL, call->memory);
+    new_claims claims = {0};
+    TRY(call_resolve(call, &wanted->key, call->memory, &row, err) &&
+        check_name_is_free(&wanted->key, &row, call->memory, err));
+    TRY(!own_properties_differ(NULL, wanted->created.table.properties) ||
+        check_namespace_access(call, name->namespace_path, PRIVILEGE_MANAGE,
+                               TO_CHANGE_OWN_PROPERTIES, err));
+    TRY(collect_claims(&session, &(claimant){call, name->namespace_path, 0}, NULL, &wanted->created,
+                       &claims, err));
+    TRY(!call_delegation(call) ||
+        claim_for_now(&session, &claims,
+                      &(staged_table){call->who->identity, row.namespace_id, name->name}, err));
+    *out = document_seal(&wanted->created, NULL, NULL, NULL, call->memory);
     return true;
 }
 
@@ -112,7 +135,9 @@ bool catalog_register(catalog_call *call, object_kind kind, const char *namespac
         check_name_is_free(&wanted.key, &row, call->memory, err));
     if (!location_parse(wanted.registered_file, call->memory, &file, err))
         return cursor_fail(request, "metadata-location", err, "%s", err->message);
-    TRY(check_readable(&session, call->house, &file, row.id, err));
+    claimant by = {call, namespace_path, row.id};
+    TRY(check_may_pick(&session, &by, &file, err) && check_readable(&session, &by, &file, err));
+    TRY(take_up_file(&session, &by, &(location_list){0}, &file, &wanted.taken_up, err));
     TRY(metadata_read(call, kind, &file, NULL, call->memory, &wanted.created, err));
     return commit_creation(call, &wanted, out, err);
 }

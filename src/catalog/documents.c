@@ -7,6 +7,8 @@
 #include "growler/base/json_writer.h"
 #include "growler/iceberg/function.h"
 #include "locations.h"
+#include "permits.h"
+#include "resolve.h"
 #include "state.h"
 
 /* Below a few packets, compressing costs more time than it saves. */
@@ -30,20 +32,6 @@ const json_t *metadata_properties(const object_metadata *metadata)
                                            : NULL;
 }
 
-/* A registered file may have any value there, and Java fails to load a table with a wrong one. */
-static void write_table_config(const catalog *owner, const table_metadata *table, buffer *out)
-{
-    const char *own = property_text(table->properties, SCAN_PLANNING_MODE, "");
-    const char *mode = strcasecmp(own, "server") == 0   ? "server"
-                       : strcasecmp(own, "client") == 0 ? "client"
-                                                        : owner->options.scan_planning_mode;
-    if (mode) {
-        json_open_object(out, "config");
-        json_write_text(out, SCAN_PLANNING_MODE, mode);
-        json_close_object(out);
-    }
-}
-
 static void seal_tree(const json_t *root, buffer *out, slice *json)
 {
     json_keep(out->memory, json_incref((json_t *)root));
@@ -55,9 +43,8 @@ static void seal_tree(const json_t *root, buffer *out, slice *json)
     *json = (slice){buffer_finish(out).data + start, text.size};
 }
 
-const document *document_seal(const catalog *owner, const object_metadata *metadata,
-                              const char *commit_id, const char *file,
-                              const char *previous_commit_id, arena *memory)
+const document *document_seal(const object_metadata *metadata, const char *commit_id,
+                              const char *file, const char *previous_commit_id, arena *memory)
 {
     document *sealed = ARENA_NEW(memory, document);
     *sealed = (document){memory, text_copy(memory, commit_id), text_copy(memory, file),
@@ -68,7 +55,7 @@ const document *document_seal(const catalog *owner, const object_metadata *metad
         json_write_text(&out, "metadata-location", file);
 
     if (metadata->kind == OBJECT_TABLE) {
-        write_table_config(owner, &metadata->table, &out);
+
         table_seal(&metadata->table, "metadata", &out, &sealed->json, &sealed->metadata.table);
     } else if (metadata->kind == OBJECT_VIEW) {
         seal_tree(metadata->view.root, &out, &sealed->json);
@@ -155,6 +142,30 @@ typedef struct {
     location file;
 } stored_version;
 
+/*
+ * Whoever may write a table's files can overwrite its metadata. All that goes by the folders in a
+ * document relies on this check, or on the same one in the commit that made it.
+ */
+static bool check_folders_are_claimed(const stored_version *wanted, const object_metadata *metadata,
+                                      arena *memory, error *err)
+{
+    STORE_SESSION(session, wanted->call->owner->options.database, memory);
+    const char *folders[MOST_FOLDERS];
+    size_t count = metadata->kind == OBJECT_FUNCTION ? 0 : metadata_folders(metadata, folders);
+    claim_list claims = {0};
+    TRY(!count || store_list_claims(&session, wanted->row->id, &claims, err));
+    for (size_t i = 0; i < count; i++) {
+        location folder;
+        if (!location_parse_folder(folders[i], memory, &folder, err) ||
+            !claims_cover(&claims, &folder))
+            return fail(err, ERROR_CORRUPT,
+                        "The metadata file %s names the folder %s, which is not the %s's own. Was "
+                        "the file overwritten?",
+                        wanted->file.text, folders[i], object_kind_names[metadata->kind]);
+    }
+    return true;
+}
+
 static bool load_stored(void *context, arena *memory, const void **item, error *err)
 {
     const stored_version *wanted = context;
@@ -166,8 +177,9 @@ static bool load_stored(void *context, arena *memory, const void **item, error *
             err->kind = ERROR_CORRUPT;
         return false;
     }
-    *item = document_seal(wanted->call->owner, &metadata, wanted->row->commit_id,
-                          wanted->row->metadata_location, NULL, memory);
+    TRY(check_folders_are_claimed(wanted, &metadata, scratch, err));
+    *item = document_seal(&metadata, wanted->row->commit_id, wanted->row->metadata_location, NULL,
+                          memory);
     return true;
 }
 
@@ -200,7 +212,7 @@ bool document_fetch(const catalog_call *call, const object_row *row, arena *hold
         *out = item;
         return true;
     }
-    if (err->kind != ERROR_NOT_FOUND)
+    if (err->kind != ERROR_NOT_FOUND || row->is_pinned)
         return false;
 
     STORE_SESSION(session, call->owner->options.database, holder);
@@ -211,18 +223,32 @@ bool document_fetch(const catalog_call *call, const object_row *row, arena *hold
                : file_is_missing(&wanted.file, err);
 }
 
+bool document_fetch_if_sound(const catalog_call *call, const object_row *row, arena *holder,
+                             const document **out, error *err)
+{
+    location file;
+    *out = NULL;
+    return !location_parse(row->metadata_location, holder, &file, err) ||
+           !warehouse_holds(call->house, &file) || document_fetch(call, row, holder, out, err) ||
+           err->kind == ERROR_NOT_FOUND || err->kind == ERROR_CORRUPT;
+}
+
 bool document_current(const catalog_call *call, const object_key *key, object_row *row,
                       const document **out, error *err)
 {
     int64_t deadline = clock_steady_ms() + call->owner->options.commit_timeout_ms;
     do {
-        TRY(store_look_up(call->owner->options.database, key, call->memory, row, err));
-        if (!row_matches(row, key))
-            return no_such_object(key, call->memory, err);
+        TRY(call_resolve(call, key, call->memory, row, err) &&
+            check_object_access(call, key, row, call->needs, "", err));
         if (document_fetch(call, row, call->memory, out, err))
             return true;
     } while (err->kind == ERROR_LOST_SWAP && clock_steady_ms() < deadline);
     return false;
+}
+
+static bool is_a_gain(size_t compressed, size_t plain)
+{
+    return compressed <= plain / 10 * 9;
 }
 
 bool reply_compress(slice *bytes, arena *memory)
@@ -232,54 +258,72 @@ bool reply_compress(slice *bytes, arena *memory)
     SCOPED_ARENA(scratch);
     buffer compressed = buffer_new(scratch);
     compress_gzip(&compressed, *bytes);
-    if (compressed.size > bytes->size / 10 * 9)
-        return false;
+    TRY(is_a_gain(compressed.size, bytes->size));
     *bytes = slice_copy(memory, buffer_slice(&compressed));
     return true;
 }
 
-typedef struct {
-    const catalog *owner;
-    const document *version;
-    reply_form form;
-    slice bytes; /* with no data where the plain reply serves */
-} reply_variant;
+static slice past_opening_brace(slice reply)
+{
+    return (slice){reply.data + 1, reply.size - 1};
+}
 
-static bool make_variant(void *context, arena *memory, const void **item, error *err)
+static bool make_refs_only(void *context, arena *memory, const void **item, error *err)
 {
     (void)err;
+    const document *version = context;
     SCOPED_ARENA(scratch);
-    reply_variant *made = arena_copy(memory, context, 1, sizeof *made);
-    slice bytes = made->version->reply;
-    if (made->form.refs_only) {
-        object_metadata narrowed = {OBJECT_TABLE, .table = table_only_ref_snapshots(
-                                                      &made->version->metadata.table, scratch)};
-        bytes =
-            document_seal(made->owner, &narrowed, NULL, made->version->file, NULL, scratch)->reply;
-    }
-    made->form.gzip = made->form.gzip && reply_compress(&bytes, scratch);
-    if (made->form.gzip || made->form.refs_only)
-        made->bytes = slice_copy(memory, bytes);
-    made->version = NULL;
-    *item = made;
+    object_metadata narrowed = {
+        OBJECT_TABLE, .table = table_only_ref_snapshots(&version->metadata.table, scratch)};
+    slice rest = slice_copy(
+        memory,
+        past_opening_brace(document_seal(&narrowed, NULL, version->file, NULL, scratch)->reply));
+    *item = arena_copy(memory, &rest, 1, sizeof rest);
     return true;
 }
 
-slice document_reply(const catalog_call *call, const document *version, reply_form *form)
+/* The result is empty where that is no gain. */
+static bool make_deflated(void *context, arena *memory, const void **item, error *err)
 {
-    form->gzip = form->gzip && version->reply.size >= SMALLEST_COMPRESSED;
+    (void)err;
+    const slice *plain = context;
+    SCOPED_ARENA(scratch);
+    buffer compressed = buffer_new(scratch);
+    compress_deflate(&compressed, *plain);
+    slice kept = is_a_gain(compressed.size, plain->size)
+                     ? slice_copy(memory, buffer_slice(&compressed))
+                     : (slice){0};
+    *item = arena_copy(memory, &kept, 1, sizeof kept);
+    return true;
+}
+
+static slice fetch_form(const catalog_call *call, const document *version, reply_form form,
+                        cache_loader make, const void *from)
+{
     char key[CACHE_KEY_SIZE];
     const void *item;
     error unused;
-    if ((form->gzip || form->refs_only) &&
-        cache_fetch(call->owner->immutables, cache_key(version->commit_id, *form, key),
-                    make_variant,
-                    &(reply_variant){.owner = call->owner, .version = version, .form = *form},
-                    call->memory, &item, &unused)) {
-        const reply_variant *variant = item;
-        *form = variant->form;
-        if (variant->bytes.data)
-            return variant->bytes;
-    }
-    return version->reply;
+    return cache_fetch(call->owner->immutables, cache_key(version->commit_id, form, key), make,
+                       (void *)from, call->memory, &item, &unused)
+               ? *(const slice *)item
+               : (slice){0};
+}
+
+spliced_reply document_reply(const catalog_call *call, const document *version, slice head,
+                             reply_form *form)
+{
+    slice rest = form->refs_only ? fetch_form(call, version, (reply_form){.refs_only = true},
+                                              make_refs_only, version)
+                                 : past_opening_brace(version->reply);
+    slice deflated = form->gzip && rest.size >= SMALLEST_COMPRESSED
+                         ? fetch_form(call, version, *form, make_deflated, &rest)
+                         : (slice){0};
+    form->gzip = deflated.size > 0;
+    if (!form->gzip)
+        return (spliced_reply){.before = head, .body = rest};
+
+    buffer before = buffer_new(call->memory);
+    buffer after = buffer_new(call->memory);
+    compress_frame_gzip(head, rest, &before, &after);
+    return (spliced_reply){buffer_slice(&before), deflated, buffer_slice(&after)};
 }

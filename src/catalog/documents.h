@@ -3,9 +3,8 @@
 #include "growler/catalog/document.h"
 
 /* Serialises the metadata into a document that fills `memory` and depends on nothing else. */
-const document *document_seal(const catalog *owner, const object_metadata *metadata,
-                              const char *commit_id, const char *file,
-                              const char *previous_commit_id, arena *memory);
+const document *document_seal(const object_metadata *metadata, const char *commit_id,
+                              const char *file, const char *previous_commit_id, arena *memory);
 
 /*
  * Reads and parses a metadata file. A version 1 table without a UUID takes `commit_id` for one, so
@@ -22,7 +21,11 @@ MUST_CHECK bool metadata_read(const catalog_call *call, object_kind kind, const 
 MUST_CHECK bool document_fetch(const catalog_call *call, const object_row *row, arena *holder,
                                const document **out, error *err);
 
-/* The current version of the named object. */
+/* As that, but `out` is NULL for a version that is lost, damaged or out of bounds. */
+MUST_CHECK bool document_fetch_if_sound(const catalog_call *call, const object_row *row,
+                                        arena *holder, const document **out, error *err);
+
+/* The current version of the named object, if the caller has `call->needs` on it. */
 MUST_CHECK bool document_current(const catalog_call *call, const object_key *key, object_row *row,
                                  const document **out, error *err);
 

@@ -8,13 +8,17 @@
 #include "growler/store/claims.h"
 #include "growler/store/plans.h"
 
+#include "growler/store/events.h"
+#include "locations.h"
 #include "state.h"
 
 enum {
     MOST_WAITING = 100000,
     EXPIRY_PERIOD_MS = 60000,
     SHORTEST_PERIOD_MS = 1000,
-    STOP_GRACE_MS = 5000
+    STOP_GRACE_MS = 5000,
+    /* Whatever the retention of events, a resend is recognised for this long. */
+    RESEND_HORIZON_MS = 24 * 60 * 60 * 1000,
 };
 
 typedef struct deletion {
@@ -43,11 +47,11 @@ static bool delete_metadata(janitor *self, const deletion *job, error *err)
     TRY(location_parse(job->path, job->memory, &file, err));
 
     STORE_SESSION(session, self->owner->options.database, job->memory);
-    claim_owner owner;
+    claim_list claims;
     object_row row;
     location current;
-    TRY(store_find_claim_over(&session, file.key, 0, &owner, err));
-    if (owner.object_id != job->object_id)
+    TRY(store_list_claims(&session, job->object_id, &claims, err));
+    if (!claims_cover(&claims, &file))
         return true;
     TRY(store_find_object_by_id(&session, job->object_id, &row, err));
     TRY(location_parse(row.metadata_location, job->memory, &current, err));
@@ -78,8 +82,13 @@ static void expire_rows(janitor *self)
     SCOPED_ARENA(scratch);
     STORE_SESSION(session, self->owner->options.database, scratch);
     error err;
+    int64_t now = clock_now_ms();
     if (!store_expire_outcomes(&session, &err) || !store_expire_plans(&session, &err) ||
-        !store_expire_doomed(&session, &err))
+        !store_expire_doomed(&session, &err) || !store_expire_tokens(&session, &err) ||
+        !store_expire_staged_claims(&session, &err) || !store_expire_transactions(&session, &err) ||
+        !store_forget_transactions(&session, now - RESEND_HORIZON_MS, &err) ||
+        !store_expire_events(&session, now - self->owner->options.event_retention_ms,
+                             now - RESEND_HORIZON_MS, &err))
         log_write(LOG_WARN, "Cannot delete expired rows: %s", err.message);
 }
 
@@ -87,12 +96,12 @@ static void *run(void *argument)
 {
     janitor *self = argument;
     const catalog_options *options = &self->owner->options;
-    int64_t period = options->idempotency_lifetime_ms < options->plan_lifetime_ms
-                         ? options->idempotency_lifetime_ms
-                         : options->plan_lifetime_ms;
-    period = period > EXPIRY_PERIOD_MS     ? EXPIRY_PERIOD_MS
-             : period < SHORTEST_PERIOD_MS ? SHORTEST_PERIOD_MS
-                                           : period;
+    const int64_t lifetimes[] = {options->idempotency_lifetime_ms, options->plan_lifetime_ms,
+                                 options->event_retention_ms};
+    int64_t period = EXPIRY_PERIOD_MS;
+    for (size_t i = 0; i < COUNT_OF(lifetimes); i++)
+        period = lifetimes[i] < period ? lifetimes[i] : period;
+    period = period < SHORTEST_PERIOD_MS ? SHORTEST_PERIOD_MS : period;
     for (int64_t next_expiry = clock_steady_ms() + period;;) {
         int64_t stop_by;
         deletion *job = next_deletion(self, next_expiry, &stop_by);

@@ -4,6 +4,8 @@
 #include "documents.h"
 #include "growler/iceberg/table_builder.h"
 #include "growler/manifest/describe.h"
+#include "guards.h"
+#include "open_table.h"
 #include "state.h"
 
 bool request_applied(const commit_request *request)
@@ -32,18 +34,6 @@ static bool need_draft(commit_attempt *attempt, commit_target *target, error *er
     return true;
 }
 
-/* A swap that dooms the file after this look also makes the registration lose its own. */
-static bool check_not_doomed(const commit_attempt *attempt, const char *path, error *err)
-{
-    location file;
-    bool doomed;
-    TRY(location_parse(path, attempt->memory, &file, err) &&
-        store_is_doomed(attempt->session, file.key, &doomed, err));
-    return !doomed ||
-           fail(err, ERROR_NOT_FOUND,
-                "The metadata file %s has left its table's log, and is being deleted", path);
-}
-
 static bool may_create(const commit_attempt *attempt, const commit_target *target,
                        const change *wanted, error *err)
 {
@@ -51,7 +41,7 @@ static bool may_create(const commit_attempt *attempt, const commit_target *targe
         return fail(err, ERROR_CONFLICT, "Requirement failed: table already exists");
     TRY((target_exists(target) && wanted->overwrite) ||
         check_name_is_free(target->key, &target->row, attempt->memory, err));
-    TRY(!wanted->registered_file || check_not_doomed(attempt, wanted->registered_file, err));
+
     if (wanted->unfit)
         *err = *wanted->unfit;
     return !wanted->unfit;
@@ -70,15 +60,20 @@ static bool extend_name_mapping(table_builder *builder, const table_metadata *ta
                builder, json_keep(memory, json_pack("{s:s}", NAME_MAPPING_PROPERTY, mapping)), err);
 }
 
+/* A registration with `overwrite` keeps the row. */
+static bool check_is_same_table(const commit_attempt *attempt, const commit_target *target,
+                                const change *wanted, error *err)
+{
+    return (target->row.id == wanted->opened->id &&
+            text_equal(target->draft.table.uuid, wanted->opened->table->uuid)) ||
+           fail(err, ERROR_CONFLICT, "The table %s was replaced by another meanwhile",
+                name_display(&wanted->key.name, attempt->memory));
+}
+
 static bool add_staged_snapshot(commit_attempt *attempt, const commit_target *target,
                                 const change *wanted, table_builder *builder, error *err)
 {
     const table_metadata *table = &target->draft.table;
-    /* A registration with `overwrite` keeps the row. */
-    if (target->row.id != wanted->staged_on->id ||
-        !text_equal(table->uuid, wanted->staged_on->table->uuid))
-        return fail(err, ERROR_CONFLICT, "The table %s was replaced by another meanwhile",
-                    name_display(&wanted->key.name, attempt->memory));
     TRY(!wanted->commit || table_commit_check(wanted->commit, table, wanted->branch, err));
     TRY(!wanted->has_expected_head ||
         table_check_ref(table, wanted->branch, wanted->expected_head, err));
@@ -88,7 +83,7 @@ static bool add_staged_snapshot(commit_attempt *attempt, const commit_target *ta
                     "name. Send the request again");
 
     json_cursor built;
-    TRY(snapshot_build(&wanted->staged_on->io, table, wanted->staged, attempt->now_ms,
+    TRY(snapshot_build(&wanted->opened->io, table, wanted->staged, attempt->now_ms,
                        attempt->pending, attempt->memory, &built, err));
     TRY(table_builder_add_snapshot(builder, &built, err));
     return !wanted->matched_by_name ||
@@ -129,7 +124,28 @@ static bool move_branch(commit_attempt *attempt, const commit_target *target, ch
             : choose_rollback(table, wanted, attempt->memory, &head, err));
     TRY(table_builder_move_branch(builder, wanted->branch, head, err));
     TRY(table_builder_finish(builder, next, &wanted->applied, err));
+    wanted->new_head = head;
     wanted->snapshot_json = slice_copy(results, table_find_snapshot(next, head)->json);
+    return true;
+}
+
+/* It has the batch to itself, so the draft is the base. */
+static bool spare_from_doom(commit_attempt *attempt, commit_target *target, change *wanted,
+                            error *err)
+{
+    doom_batch *batch = wanted->doom;
+    open_table current;
+    location pointer;
+    TRY(table_open_version(attempt->batch->call, &wanted->key.name, &target->row, target->base,
+                           attempt->memory, &current, err));
+    TRY(location_parse(current.metadata_file, attempt->memory, &pointer, err) &&
+        batch->spare(batch->context, &current, &batch->files, err));
+    ARRAY_EACH (file, batch->files)
+        if (location_equal(file, &pointer))
+            return fail(err, ERROR_INTERNAL,
+                        "The table's own metadata file was about to be deleted");
+    target->doomed = batch->files;
+    wanted->applied = batch->files.count > 0;
     return true;
 }
 
@@ -144,6 +160,14 @@ static bool next_metadata(commit_attempt *attempt, commit_target *target, change
     TRY(need_draft(attempt, target, err));
     const object_metadata *draft = &target->draft;
     next->kind = draft->kind;
+    TRY(!wanted->opened || check_is_same_table(attempt, target, wanted, err));
+    if (wanted->type == CHANGE_DOOM)
+        return spare_from_doom(attempt, target, wanted, err);
+    if (wanted->type == CHANGE_EXPIRY)
+        return table_choose_expired(&draft->table, wanted->expiry, results, &wanted->expired,
+                                    err) &&
+               table_remove_expired(&draft->table, &wanted->expired, attempt->now_ms,
+                                    attempt->memory, &next->table, &wanted->applied, err);
     if (wanted->type == CHANGE_VIEW_COMMIT)
         return view_commit(wanted->view_request, &draft->view, attempt->now_ms, attempt->memory,
                            &next->view, &wanted->applied, err);
@@ -155,18 +179,23 @@ static bool next_metadata(commit_attempt *attempt, commit_target *target, change
 }
 
 /* The target is touched only once all has passed. */
-static bool apply_change(commit_attempt *attempt, commit_target *target, change *wanted,
-                         arena *results, error *err)
+static bool apply_change(commit_attempt *attempt, const catalog_call *call, commit_target *target,
+                         change *wanted, error *err)
 {
     object_metadata next;
-    TRY(next_metadata(attempt, target, wanted, results, &next, err));
-    if (!wanted->applied)
+    TRY(guard_start(attempt, call, target, wanted, err) &&
+        next_metadata(attempt, target, wanted, call->memory, &next, err));
+    if (!wanted->applied || wanted->type == CHANGE_DOOM)
         return true;
 
     bool replaces = wanted->type == CHANGE_CREATE;
-    location_list claims = target->claims;
-    TRY(collect_claims(attempt->session, attempt->batch->call->house,
-                       replaces ? NULL : &target->draft, &next, target->row.id, &claims, err));
+    new_claims claims = target->claims;
+    claimant by = {
+        call, target->row.access_path ? target->row.access_path : target->key->name.namespace_path,
+        target->row.id};
+    TRY(guard_result(attempt, call, target, wanted, &next, err));
+    TRY(collect_claims(attempt->session, &by, replaces ? NULL : &target->draft, &next, &claims,
+                       err));
     target->claims = claims;
     target->draft = next;
     target->changed = true;
@@ -191,19 +220,6 @@ static bool has_applied_twin(const commit_batch *batch, size_t position, bool by
     return false;
 }
 
-/* A 404 would have the client delete files that are live under the table's new name. */
-static bool check_not_landed_before_rename(commit_attempt *attempt, const change *wanted,
-                                           const char *body_hash, error *err)
-{
-    bool landed;
-    TRY(store_has_renamed_commit(attempt->session, &wanted->key, wanted->commit->added_snapshot_id,
-                                 body_hash, &landed, err));
-    return !landed || fail(err, ERROR_OUTCOME_UNKNOWN,
-                           "This commit took effect when it was first sent, and the table %s has "
-                           "since been renamed",
-                           name_display(&wanted->key.name, attempt->memory));
-}
-
 /* A request is a resend if a snapshot that it adds is in the table, put there by the same body. */
 static bool detect_resend(commit_attempt *attempt, size_t position, bool *is_resend, error *err)
 {
@@ -212,13 +228,8 @@ static bool detect_resend(commit_attempt *attempt, size_t position, bool *is_res
     for (size_t i = 0; i < request->count && !*is_resend; i++) {
         const table_commit *commit = request->changes[i].commit;
         commit_target *target = &attempt->targets[request->target_of[i]];
-        if (!commit || commit->added_snapshot_id == NO_SNAPSHOT)
+        if (!commit || commit->added_snapshot_id == NO_SNAPSHOT || !target_exists(target))
             continue;
-        if (!target_exists(target)) {
-            TRY(check_not_landed_before_rename(attempt, &request->changes[i],
-                                               request->call->body_hash, err));
-            continue;
-        }
         TRY(need_draft(attempt, target, err));
         if (!table_find_snapshot(&target->draft.table, commit->added_snapshot_id))
             continue;
@@ -247,13 +258,17 @@ static bool judge_request(commit_attempt *attempt, size_t position, error *err)
     for (size_t i = 0; i < request->count; i++)
         request->changes[i].applied = false;
 
+    TRY(check_key_is_free(attempt, position, err));
+    for (size_t i = 0; i < request->count; i++)
+        TRY(guard_access(request->call, &attempt->targets[request->target_of[i]],
+                         &request->changes[i], err));
+
     bool is_resend;
-    TRY(check_key_is_free(attempt, position, err) &&
-        detect_resend(attempt, position, &is_resend, err));
+    TRY(detect_resend(attempt, position, &is_resend, err));
     for (size_t i = 0; i < request->count && !is_resend; i++) {
         change *wanted = &request->changes[i];
-        if (apply_change(attempt, &attempt->targets[request->target_of[i]], wanted,
-                         request->call->memory, err))
+        if (apply_change(attempt, request->call, &attempt->targets[request->target_of[i]], wanted,
+                         err))
             continue;
         bool names_table =
             request->count > 1 && (err->kind == ERROR_CONFLICT || err->kind == ERROR_INVALID);

@@ -1,10 +1,11 @@
 #include "locations.h"
 
+#include "growler/store/dropped.h"
+#include "permits.h"
+#include "state.h"
+
 #include <ctype.h>
 #include <limits.h>
-
-#include "growler/store/claims.h"
-#include "state.h"
 
 /* S3 keys end at 1,024 bytes, and a folder must leave room for the names of its files. */
 enum {
@@ -25,6 +26,14 @@ static bool within_roots(const warehouse *house, const location *place, bool may
 bool warehouse_holds(const warehouse *house, const location *place)
 {
     return within_roots(house, place, false);
+}
+
+bool claims_cover(const claim_list *claims, const location *place)
+{
+    ARRAY_EACH (held, *claims)
+        if (text_starts_with(place->key, held->key))
+            return true;
+    return false;
 }
 
 const char *safe_name(const char *name, arena *memory)
@@ -49,33 +58,93 @@ size_t metadata_folders(const object_metadata *metadata, const char *folders[MOS
     return count;
 }
 
-static bool outside(const warehouse *house, const location *place, error *err)
+static bool check_within_roots(const warehouse *house, const location *place, bool may_be_root,
+                               error *err)
 {
-    return fail(
-        err, ERROR_INVALID,
-        "The location %s is not inside the warehouse %s or a prefix given with --allow-location",
-        place->text, house->root.text);
+    return within_roots(house, place, may_be_root) ||
+           fail(err, ERROR_INVALID,
+                "The location %s is not inside the warehouse %s or a prefix given with %s",
+                place->text, house->root.text,
+                text_equal(house->name, DEFAULT_WAREHOUSE) ? "--allow-location"
+                                                           : "its allowed-locations");
 }
 
-static bool overlaps(const location *place, const claim_owner *owner, arena *memory, error *err)
+static bool check_owner_yields(const catalog_call *call, const location *place,
+                               const claim_owner *owner, arena *memory, error *err)
 {
-    return fail(err, ERROR_INVALID, "The location %s overlaps that of the %s %s", place->text,
-                object_kind_names[owner->kind], name_display(&owner->name, memory));
+    privilege held = access_level(
+        call->who, (securable){owner->warehouse_id, owner->name.namespace_path, owner->object_id});
+    if (owner->is_dropped && !owner->is_being_purged && held >= PRIVILEGE_READ)
+        return true;
+    if (held < PRIVILEGE_DESCRIBE)
+        return fail(err, ERROR_INVALID, "The location %s overlaps that of another table",
+                    place->text);
+    return fail(err, ERROR_INVALID, "The location %s overlaps that of the %s%s %s%s", place->text,
+                owner->is_dropped ? "dropped " : "", object_kind_names[owner->kind],
+                owner->is_dropped ? owner->name.name : name_display(&owner->name, memory),
+                owner->is_being_purged ? ", which is being purged"
+                : owner->is_dropped    ? ", which yields only to those who could read it"
+                                       : "");
 }
 
-static bool check_unclaimed(store_session *session, const location *place, int64_t object_id,
-                            error *err)
+/* `dropped` gets the objects that would have to yield. */
+static bool check_free(store_session *session, const claimant *by, const location *place,
+                       claim_search search, id_list *dropped, error *err)
 {
-    claim_owner owner;
-    TRY(store_find_claim_over(session, place->key, object_id, &owner, err));
-    return !owner.object_id || overlaps(place, &owner, session->memory, err);
+    claim_owners owners;
+    bool is_staged;
+    TRY(store_find_claims(session, place->key, search, &owners, err));
+    ARRAY_EACH (owner, owners) {
+        if (owner->object_id == by->object_id)
+            continue;
+        TRY(check_owner_yields(by->call, place, owner, session->memory, err));
+        ARRAY_PUSH(session->memory, *dropped, owner->object_id);
+    }
+    TRY(store_is_staged_by_another(session, place->key, search, by->call->who->identity, &is_staged,
+                                   err));
+    return !is_staged ||
+           fail(err, ERROR_INVALID,
+                "The location %s overlaps that of a table which another principal has staged",
+                place->text);
 }
 
-bool check_readable(store_session *session, const warehouse *house, const location *file,
-                    int64_t object_id, error *err)
+bool check_readable(store_session *session, const claimant *by, const location *file, error *err)
 {
-    return warehouse_holds(house, file) ? check_unclaimed(session, file, object_id, err)
-                                        : outside(house, file, err);
+    return check_within_roots(by->call->house, file, false, err) &&
+           check_free(session, by, file, CLAIMS_OVER, &(id_list){0}, err);
+}
+
+static bool manages_warehouse(const claimant *by)
+{
+    return level_on_namespace(by->call, "") >= PRIVILEGE_MANAGE;
+}
+
+static bool not_for_picking(const claimant *by, const location *place, const char *which,
+                            arena *memory, error *err)
+{
+    return check_level(by->call, PRIVILEGE_NONE, PRIVILEGE_MANAGE,
+                       text_format(memory, "the warehouse %s", by->call->house->name),
+                       text_format(memory, " to pick %s, which %s", place->text, which), err);
+}
+
+static bool is_at_home(store_session *session, const claimant *by, const location *place,
+                       bool *at_home, error *err)
+{
+    namespace_row parent;
+    claim_list own = {0};
+    TRY(store_find_namespace(session, by->call->house->id, by->namespace_path, &parent, err));
+    *at_home = parent.id && text_starts_with(place->key, parent.location_key);
+    TRY(*at_home || !by->object_id || store_list_claims(session, by->object_id, &own, err));
+    *at_home |= claims_cover(&own, place);
+    return true;
+}
+
+bool check_may_pick(store_session *session, const claimant *by, const location *place, error *err)
+{
+    bool allowed = manages_warehouse(by);
+    TRY(allowed || is_at_home(session, by, place, &allowed, err));
+    return allowed || not_for_picking(by, place, "is outside the location of the namespace",
+                                      session->memory, err);
 }
 
 static bool check_length(const location *folder, error *err)
@@ -93,28 +162,45 @@ static bool check_length(const location *folder, error *err)
                 FOLDER_PATH_MAX_SIZE);
 }
 
-bool check_claim(store_session *session, const warehouse *house, const location *folder,
-                 int64_t object_id, error *err)
+static bool check_claim(store_session *session, const claimant *by, const location *folder,
+                        id_list *dropped, error *err)
 {
-    TRY(check_length(folder, err) && check_readable(session, house, folder, object_id, err));
     const char *path;
-    TRY(store_find_namespace_under(session, folder->key, &path, err));
+    TRY(check_length(folder, err) && check_within_roots(by->call->house, folder, false, err) &&
+        store_find_namespace_under(session, folder->key, &path, err));
     if (path)
-        return fail(
-            err, ERROR_INVALID,
-            "The location %s is, or contains, that of the namespace %s. Choose a folder below it",
-            folder->text, namespace_display(path, session->memory));
-    claim_owner owner;
-    TRY(store_find_claim_under(session, folder->key, object_id, &owner, err));
-    return !owner.object_id || overlaps(folder, &owner, session->memory, err);
+        return fail(err, ERROR_INVALID,
+                    "The location %s is, or contains, that of %s%s. Choose a folder below it",
+                    folder->text, manages_warehouse(by) ? "the namespace " : "a namespace",
+                    manages_warehouse(by) ? namespace_display(path, session->memory) : "");
+    return check_free(session, by, folder, CLAIMS_OVER_AND_UNDER, dropped, err);
 }
 
-bool check_namespace_location(store_session *session, const warehouse *house,
-                              const location *folder, error *err)
+/* A namespace's managers may pick what lies in its folder, so it must not take in a neighbour's. */
+static bool check_among_neighbours(store_session *session, const claimant *by,
+                                   const location *folder, const location *parent, error *err)
 {
-    TRY(check_length(folder, err));
-    return within_roots(house, folder, true) ? check_unclaimed(session, folder, 0, err)
-                                             : outside(house, folder, err);
+    if (!location_contains(parent, folder) || location_equal(parent, folder))
+        return not_for_picking(by, folder, "is not below the location of what holds the namespace",
+                               session->memory, err);
+    text_list paths;
+    TRY(store_find_namespaces_around(session, folder->key, CLAIMS_OVER_AND_UNDER,
+                                     by->call->house->id, &paths, err));
+    ARRAY_EACH (path, paths)
+        if (!namespace_is_within(by->namespace_path, *path) &&
+            level_on_namespace(by->call, *path) < PRIVILEGE_MANAGE)
+            return not_for_picking(by, folder, "overlaps the location of another namespace",
+                                   session->memory, err);
+    return true;
+}
+
+bool check_namespace_location(store_session *session, const claimant *by, const location *folder,
+                              const location *parent, error *err)
+{
+    TRY(check_length(folder, err) && check_within_roots(by->call->house, folder, true, err));
+    TRY(!parent || manages_warehouse(by) ||
+        check_among_neighbours(session, by, folder, parent, err));
+    return check_free(session, by, folder, CLAIMS_OVER, &(id_list){0}, err);
 }
 
 static bool is_among(const char *text, const char *const *texts, size_t count)
@@ -125,21 +211,93 @@ static bool is_among(const char *text, const char *const *texts, size_t count)
     return false;
 }
 
-bool collect_claims(store_session *session, const warehouse *house, const object_metadata *previous,
-                    const object_metadata *next, int64_t object_id, location_list *claims,
-                    error *err)
+bool collect_claims(store_session *session, const claimant *by, const object_metadata *previous,
+                    const object_metadata *next, new_claims *claims, error *err)
 {
     const char *held[MOST_FOLDERS];
     const char *wanted[MOST_FOLDERS];
     size_t held_count = previous ? metadata_folders(previous, held) : 0;
     size_t wanted_count = metadata_folders(next, wanted);
     for (size_t i = 0; i < wanted_count; i++) {
-        location folder;
+        new_claim found = {.call = by->call};
         if (is_among(wanted[i], held, held_count))
             continue;
-        TRY(location_parse_folder(wanted[i], session->memory, &folder, err));
-        TRY(check_claim(session, house, &folder, object_id, err));
-        ARRAY_PUSH(session->memory, *claims, folder);
+        TRY(location_parse_folder(wanted[i], session->memory, &found.folder, err) &&
+            check_within_roots(by->call->house, &found.folder, false, err));
+        TRY(check_may_pick(session, by, &found.folder, err) &&
+            check_claim(session, by, &found.folder, &(id_list){0}, err));
+        ARRAY_PUSH(session->memory, *claims, found);
+    }
+    return true;
+}
+
+bool clear_for_claim(store_session *session, const new_claim *wanted, int64_t object_id, error *err)
+{
+    id_list dropped = {0};
+    TRY(check_claim(session, &(claimant){.call = wanted->call, .object_id = object_id},
+                    &wanted->folder, &dropped, err));
+    ARRAY_EACH (id, dropped)
+        TRY(store_yield_object(session, *id, err));
+    return true;
+}
+
+/* A footer tells of the rows, so loose files in a namespace's folder are for those who read there.
+ */
+static bool check_may_borrow(store_session *session, const claimant *by, const location *file,
+                             error *err)
+{
+    bool allowed = level_on_namespace(by->call, "") >= PRIVILEGE_READ;
+    text_list paths = {0};
+    TRY(allowed || is_at_home(session, by, file, &allowed, err));
+    TRY(allowed || store_find_namespaces_around(session, file->key, CLAIMS_OVER,
+                                                by->call->house->id, &paths, err));
+    ARRAY_EACH (path, paths)
+        allowed |= level_on_namespace(by->call, *path) >= PRIVILEGE_READ;
+    return allowed || !paths.count ||
+           check_level(
+               by->call, PRIVILEGE_NONE, PRIVILEGE_READ,
+               text_format(session->memory, "the namespace whose folder holds %s", file->text), "",
+               err);
+}
+
+bool take_up_file(store_session *session, const claimant *by, const location_list *own,
+                  const location *file, taken_files *taken, error *err)
+{
+    ARRAY_PUSH(session->memory, taken->keys, file->key);
+    ARRAY_EACH (folder, *own)
+        if (location_contains(folder, file))
+            return true;
+
+    const char *last_slash = memrchr(file->key, '/', strlen(file->key) - 1);
+    taken->checked_folders.memory = session->memory;
+    if (map_put(&taken->checked_folders, (slice){file->key, (size_t)(last_slash - file->key)},
+                taken))
+        return true;
+
+    id_list dropped = {0};
+    TRY(check_free(session, by, file, CLAIMS_OVER, &dropped, err) &&
+        check_may_borrow(session, by, file, err));
+    ARRAY_EACH (id, dropped) {
+        object_record record;
+        TRY(store_find_object_record(session, *id, &record, err));
+        if (record.is_restorable || record.purge != PURGE_NONE || record.row.namespace_id)
+            ARRAY_PUSH(session->memory, taken->yielding,
+                       ((dropped_holder){*id, record.row.version}));
+    }
+    return true;
+}
+
+bool yield_taken_files(store_session *session, const taken_files *taken, error *err)
+{
+    ARRAY_EACH (holder, taken->yielding) {
+        object_record record;
+        TRY(store_find_object_record(session, holder->id, &record, err));
+        if (record.row.version != holder->version || record.row.namespace_id ||
+            record.purge == PURGE_BEGUN)
+            return fail(err, ERROR_CONFLICT,
+                        "A file lies in the folder of a dropped table, which has been restored or "
+                        "purged meanwhile");
+        TRY(store_yield_object(session, holder->id, err));
     }
     return true;
 }

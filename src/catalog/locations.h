@@ -1,9 +1,13 @@
 #pragma once
 
 #include "growler/catalog/document.h"
+#include "growler/store/claims.h"
 
 /* Whether the place lies strictly inside the warehouse or one of its other roots. */
 bool warehouse_holds(const warehouse *house, const location *place);
+
+/* Whether the place is one of the claims or lies below one. */
+bool claims_cover(const claim_list *claims, const location *place);
 
 /* At most 40 bytes of [A-Za-z0-9_-], whatever the name is. */
 const char *safe_name(const char *name, arena *memory);
@@ -15,20 +19,70 @@ enum {
 /* The folders that an object claims: its location, and its custom data and metadata paths. */
 size_t metadata_folders(const object_metadata *metadata, const char *folders[MOST_FOLDERS]);
 
-/* Each refusal is ERROR_INVALID. They hold under races only inside LOCK_STRUCTURE. */
-MUST_CHECK bool check_claim(store_session *session, const warehouse *house, const location *folder,
-                            int64_t object_id, error *err);
-MUST_CHECK bool check_namespace_location(store_session *session, const warehouse *house,
-                                         const location *folder, error *err);
+/* An object that wants a place. Its id is 0 if it is yet to exist. */
+typedef struct {
+    const catalog_call *call;
+    const char *namespace_path;
+    int64_t object_id;
+} claimant;
 
-/* Whether the server may read the file for this object, whose id is 0 if it is yet to exist. */
-MUST_CHECK bool check_readable(store_session *session, const warehouse *house, const location *file,
-                               int64_t object_id, error *err);
+/*
+ * A place that is taken or out of bounds is ERROR_INVALID, and one that is not the caller's to pick
+ * is ERROR_FORBIDDEN. The checks hold under races only inside LOCK_STRUCTURE.
+ */
 
-typedef ARRAY_OF(location) location_list;
+/* Whether the server may read the file for this object. */
+MUST_CHECK bool check_readable(store_session *session, const claimant *by, const location *file,
+                               error *err);
+
+/* Whether the caller may name the place for it, which outside its namespace's takes a manager of
+ * the warehouse. */
+MUST_CHECK bool check_may_pick(store_session *session, const claimant *by, const location *place,
+                               error *err);
+
+/* `parent` is the location of the namespace above, or NULL if the caller did not pick the folder.
+ */
+MUST_CHECK bool check_namespace_location(store_session *session, const claimant *by,
+                                         const location *folder, const location *parent,
+                                         error *err);
+
+typedef struct {
+    location folder;
+    const catalog_call *call;
+} new_claim;
+typedef ARRAY_OF(new_claim) new_claims;
 
 /* Checks the folders that `next` has and `previous`, which may be NULL, has not, and adds them to
  * `claims`. */
-MUST_CHECK bool collect_claims(store_session *session, const warehouse *house,
+MUST_CHECK bool collect_claims(store_session *session, const claimant *by,
                                const object_metadata *previous, const object_metadata *next,
-                               int64_t object_id, location_list *claims, error *err);
+                               new_claims *claims, error *err);
+
+/* Needs LOCK_STRUCTURE. Checks again that the folder is free, and has the dropped tables there
+ * yield. */
+MUST_CHECK bool clear_for_claim(store_session *session, const new_claim *wanted, int64_t object_id,
+                                error *err);
+
+/* Longer than any keys last that are vended under it. */
+enum {
+    STAGED_CLAIM_MS = 24 * 60 * 60 * 1000
+};
+
+typedef struct {
+    int64_t id;
+    int64_t version;
+} dropped_holder;
+
+/* Files that exist already, and that a change makes part of a table. */
+typedef struct {
+    text_list keys;                    /* none may be doomed */
+    ARRAY_OF(dropped_holder) yielding; /* their purges would delete some */
+    map checked_folders;
+} taken_files;
+
+/* Checks that the file is no other table's. `own` are folders of the table itself. */
+MUST_CHECK bool take_up_file(store_session *session, const claimant *by, const location_list *own,
+                             const location *file, taken_files *taken, error *err);
+
+/* Needs LOCK_STRUCTURE. */
+MUST_CHECK bool yield_taken_files(store_session *session, const taken_files *taken, error *err);

@@ -78,6 +78,12 @@ const char *namespace_parent(const char *path, arena *memory)
     return separator ? slice_text(memory, (slice){path, (size_t)(separator - path)}) : "";
 }
 
+bool namespace_is_within(const char *path, const char *outer)
+{
+    size_t size = strlen(outer);
+    return strncmp(path, outer, size) == 0 && (!path[size] || path[size] == NAMESPACE_SEPARATOR);
+}
+
 const char *namespace_display(const char *path, arena *memory)
 {
     char *dotted = text_copy(memory, path);

@@ -10,6 +10,7 @@ MUST_CHECK bool namespace_require(store_session *session, const warehouse *house
 MUST_CHECK bool namespace_place_object(const catalog_call *call, const object_name *name,
                                        const char *suffix, const char **folder, error *err);
 
-/* The property of the namespace or of the nearest one above that has it; false if none has. */
-MUST_CHECK bool namespace_inherited_flag(const catalog_call *call, const char *path,
-                                         const char *key, bool *flag, error *err);
+/* The property among `own`, which may be NULL, or else of the nearest namespace that has it; false
+ * if none has. */
+MUST_CHECK bool inherited_switch(const catalog_call *call, const json_t *own, const char *path,
+                                 const char *key, bool *is_on, error *err);

@@ -4,6 +4,7 @@
 #include "growler/base/json_writer.h"
 #include "locations.h"
 #include "namespace_rows.h"
+#include "permits.h"
 #include "state.h"
 
 #define LOCATION_PROPERTY "location"
@@ -49,32 +50,56 @@ bool namespace_place_object(const catalog_call *call, const object_name *name, c
     return true;
 }
 
-bool namespace_inherited_flag(const catalog_call *call, const char *path, const char *key,
-                              bool *flag, error *err)
+bool inherited_switch(const catalog_call *call, const json_t *own, const char *path,
+                      const char *key, bool *is_on, error *err)
 {
-    CALL_SESSION(session, call);
-    json_t *properties = NULL;
-    for (; *path && !json_object_get(properties, key);
-         path = namespace_parent(path, call->memory)) {
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, call->owner->options.database, scratch);
+    json_t *properties = (json_t *)own;
+    for (; *path && !json_object_get(properties, key); path = namespace_parent(path, scratch)) {
         namespace_row row;
         TRY(read_properties(&session, call->house, path, &row, &properties, err));
     }
-    *flag = property_boolean(properties, key, false);
+    *is_on = property_boolean(properties, key, false);
     return true;
 }
 
+/* A namespace that is yet to exist has no grants, so its parent's decide. */
+static bool check_manages(const catalog_call *call, const namespace_row *row, const char *purpose,
+                          error *err)
+{
+    return check_namespace_access(call,
+                                  row->id ? row->path : namespace_parent(row->path, call->memory),
+                                  PRIVILEGE_MANAGE, purpose, err);
+}
+
 /* Gives the properties a location if they lack one, checks it, and puts both in the row. */
-static bool settle_location(store_session *session, const warehouse *house, json_t *properties,
+static bool settle_location(const catalog_call *call, store_session *session, json_t *properties,
                             namespace_row *row, error *err)
 {
-    const char *text = property_text(properties, LOCATION_PROPERTY, NULL);
     const char *separator = strrchr(row->path, NAMESPACE_SEPARATOR);
-    TRY(text || folder_below(session, house, namespace_parent(row->path, session->memory),
-                             separator ? separator + 1 : row->path, &text, err));
+    const char *usual_text;
+    location usual;
     location folder;
-    TRY(location_parse_folder(text, session->memory, &folder, err));
-    if (!row->location_key || !text_equal(row->location_key, folder.key))
-        TRY(check_namespace_location(session, house, &folder, err));
+    TRY(folder_below(session, call->house, namespace_parent(row->path, session->memory),
+                     separator ? separator + 1 : row->path, &usual_text, err));
+    TRY(location_parse_folder(property_text(properties, LOCATION_PROPERTY, usual_text),
+                              session->memory, &folder, err));
+
+    if (!row->location_key || !text_equal(row->location_key, folder.key)) {
+        location parent;
+        TRY(location_parse(usual_text, session->memory, &usual, err) &&
+            location_parse(slice_text(session->memory,
+                                      (slice){usual_text,
+                                              (size_t)(strrchr(usual_text, '/') + 1 - usual_text)}),
+                           session->memory, &parent, err));
+        bool is_picked = !location_equal(&folder, &usual);
+        TRY((!row->id && !is_picked) ||
+            check_manages(call, row, " to set a namespace's location", err));
+        TRY(check_namespace_location(session, &(claimant){call, row->path, 0}, &folder,
+                                     is_picked ? &parent : NULL, err));
+    }
+
     json_object_set_new(properties, LOCATION_PROPERTY, json_string(folder.text));
     row->location_key = folder.key;
     row->properties = json_serialize(session->memory, properties).data;
@@ -113,7 +138,7 @@ static bool insert_with_parents(catalog_call *call, store_session *session, name
     namespace_row parent = {.path = namespace_parent(row->path, call->memory)};
     TRY(!*parent.path || store_find_namespace(session, call->house->id, parent.path, &parent, err));
     if (*parent.path && !parent.id) {
-        commit_record record = event_of("create", parent.path);
+        commit_record record = call_record(call, event_of("create", parent.path));
         record.commit_id = uuid_new(call->memory);
         record.warehouse_id = call->house->id;
         TRY(insert_with_parents(call, session, &parent, NULL, err));
@@ -122,7 +147,9 @@ static bool insert_with_parents(catalog_call *call, store_session *session, name
     json_t *properties = json_keep(call->memory, json_object());
     json_object_update(properties, (json_t *)given);
     row->parent_id = parent.id;
-    return settle_location(session, call->house, properties, row, err) &&
+    return (!own_properties_differ(NULL, given) ||
+            check_manages(call, row, TO_CHANGE_OWN_PROPERTIES, err)) &&
+           settle_location(call, session, properties, row, err) &&
            store_insert_namespace(session, row, err);
 }
 
@@ -133,6 +160,13 @@ bool catalog_create_namespace(catalog_call *call, const json_cursor *request, sl
     json_cursor properties;
     TRY(namespace_parse(request, "namespace", call->memory, &path, err));
     TRY(parse_properties(request, "properties", &properties, err));
+    /* A missing parent would be made, so a hidden one is not reported as missing. */
+    const char *parent = namespace_parent(path, call->memory);
+    TRY(check_level(
+        call, level_on_namespace(call, parent), PRIVILEGE_WRITE,
+        text_format(call->memory, "the %s %s", *parent ? "namespace" : "warehouse",
+                    *parent ? namespace_display(parent, call->memory) : call->house->name),
+        "", err));
 
     CALL_SESSION(session, call);
     namespace_row row;
@@ -151,6 +185,8 @@ bool catalog_load_namespace(const catalog_call *call, const char *path, slice *r
     CALL_SESSION(session, call);
     namespace_row row;
     TRY(namespace_require(&session, call->house, path, &row, err));
+    if (level_on_namespace(call, path) < PRIVILEGE_DESCRIBE)
+        row.properties = "{}";
     *reply = describe(&row, call->memory);
     return true;
 }
@@ -203,8 +239,11 @@ bool catalog_update_namespace(catalog_call *call, const char *path, const json_c
     TRY(store_begin(&session, LOCK_STRUCTURE, err) &&
         read_properties(&session, call->house, path, &row, &properties, err));
     const char *before = row.properties;
+    const json_t *old = json_keep(call->memory, json_copy(properties));
     *reply = apply_changes(properties, updates.value, removals, call->memory);
-    TRY(settle_location(&session, call->house, properties, &row, err));
+    TRY(!own_properties_differ(old, properties) ||
+        check_manages(call, &row, TO_CHANGE_OWN_PROPERTIES, err));
+    TRY(settle_location(call, &session, properties, &row, err));
     if (text_equal(before, row.properties))
         return true;
     return store_update_namespace(&session, &row, err) &&
@@ -224,7 +263,7 @@ bool catalog_drop_namespace(catalog_call *call, const char *path, error *err)
             err, ERROR_NOT_EMPTY,
             "Namespace %s is not empty. Drop its tables, views, functions and namespaces first",
             namespace_display(path, call->memory));
-    return store_delete_namespace(&session, row.id, err) &&
+    return store_delete_namespace(&session, &row, err) &&
            call_commit(call, &session, event_of("drop", path), NULL, err);
 }
 
@@ -233,6 +272,9 @@ bool catalog_list_namespaces(const catalog_call *call, const char *parent, name_
 {
     CALL_SESSION(session, call);
     namespace_row row = {.warehouse_id = call->house->id};
-    TRY(!*parent || namespace_require(&session, call->house, parent, &row, err));
+    TRY(!*parent || (check_namespace_access(call, parent, PRIVILEGE_DESCRIBE, "", err) &&
+                     namespace_require(&session, call->house, parent, &row, err)));
+    page->only = access_children(call->who, (securable){call->house->id, parent, 0},
+                                 CHILD_NAMESPACES, call->memory);
     return store_list_namespaces(&session, &row, page, err);
 }

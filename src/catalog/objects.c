@@ -1,19 +1,21 @@
 #include "growler/catalog/objects.h"
 
 #include "documents.h"
-#include "growler/store/claims.h"
+#include "growler/base/json_writer.h"
+#include "growler/store/dropped.h"
 #include "namespace_rows.h"
+#include "permits.h"
+#include "resolve.h"
 #include "state.h"
 
 enum {
-    LOAD_BY_ID_ATTEMPTS = 10
+    LOAD_ANSWER_ATTEMPTS = 10
 };
 
 bool catalog_load(const catalog_call *call, object_kind kind, const object_name *name,
-                  const document **out, error *err)
+                  object_row *row, const document **out, error *err)
 {
-    object_row row;
-    return document_current(call, &(object_key){call->house->id, *name, kind}, &row, out, err);
+    return document_current(call, &(object_key){call->house->id, *name, kind}, row, out, err);
 }
 
 bool catalog_check_exists(const catalog_call *call, object_kind kind, const object_name *name,
@@ -21,8 +23,8 @@ bool catalog_check_exists(const catalog_call *call, object_kind kind, const obje
 {
     object_key key = {call->house->id, *name, kind};
     object_row row;
-    TRY(store_look_up(call->owner->options.database, &key, call->memory, &row, err));
-    return row_matches(&row, &key) || no_such_object(&key, call->memory, err);
+    return call_resolve(call, &key, call->memory, &row, err) &&
+           check_object_access(call, &key, &row, PRIVILEGE_DESCRIBE, "", err);
 }
 
 bool catalog_list(const catalog_call *call, object_kind kind, const char *namespace_path,
@@ -30,36 +32,45 @@ bool catalog_list(const catalog_call *call, object_kind kind, const char *namesp
 {
     CALL_SESSION(session, call);
     namespace_row row;
+    page->only = access_children(call->who, (securable){call->house->id, namespace_path, 0},
+                                 CHILD_OBJECTS, call->memory);
     return namespace_require(&session, call->house, namespace_path, &row, err) &&
            store_list_objects(&session, row.id, kind, page, err);
 }
 
-bool catalog_load_by_id(const catalog_call *call, int64_t id, const document **out, error *err)
+/* The latest version, unless the outcome has a transaction's pointer. */
+bool catalog_load_answer(const catalog_call *call, const keyed_outcome *outcome, object_row *row,
+                         const document **out, error *err)
 {
     CALL_SESSION(session, call);
     for (int attempt = 1;; attempt++) {
-        object_row row;
-        TRY(store_find_object_by_id(&session, id, &row, err));
-        if (!row.id)
-            return fail(err, ERROR_NOT_FOUND, "The catalog has forgotten that object");
-        if (document_fetch(call, &row, call->memory, out, err))
+        object_record record;
+        TRY(store_find_object_record(&session, outcome->object_id, &record, err));
+        *row = record.row;
+        TRY(check_object_access(
+            call,
+            &(object_key){record.warehouse_id,
+                          record.name.name ? record.name : (object_name){"", ""}, row->kind},
+            row, PRIVILEGE_READ, "", err));
+        if (outcome->body)
+            pointer_parse(outcome->body, call->memory, row);
+        if (document_fetch(call, row, call->memory, out, err))
             return true;
-        TRY(err->kind == ERROR_LOST_SWAP && attempt < LOAD_BY_ID_ATTEMPTS);
+        TRY(err->kind == ERROR_LOST_SWAP && attempt < LOAD_ANSWER_ATTEMPTS);
     }
 }
 
-static commit_record event_of(const char *event, const object_name *name, const object_row *row)
+static const char *identifier_json(const object_name *name, arena *memory)
 {
-    return (commit_record){
-        .event = event,
-        .kind = object_kind_names[row->kind],
-        .object_id = row->id,
-        .version = row->version,
-        .name = *name,
-        .metadata_location = row->metadata_location,
-    };
+    buffer out = buffer_new(memory);
+    json_open_object(&out, NULL);
+    namespace_write(&out, "namespace", name->namespace_path);
+    json_write_text(&out, "name", name->name);
+    json_close_object(&out);
+    return out.data;
 }
 
+/* A move changes whose grants apply to the object, and so is its manager's to make. */
 bool catalog_rename(catalog_call *call, object_kind kind, const json_cursor *request, error *err)
 {
     object_key keys[] = {{.warehouse_id = call->house->id, .kind = kind},
@@ -68,13 +79,16 @@ bool catalog_rename(catalog_call *call, object_kind kind, const json_cursor *req
     const object_name *to = &keys[1].name;
     TRY(identifier_parse(request, "source", call->memory, &keys[0].name, err));
     TRY(identifier_parse(request, "destination", call->memory, &keys[1].name, err));
+    bool moves = !text_equal(from->namespace_path, to->namespace_path);
 
     CALL_SESSION(session, call);
     object_row rows[COUNT_OF(keys)];
     TRY(store_begin(&session, LOCK_STRUCTURE, err) &&
         store_find_objects(&session, keys, COUNT_OF(keys), rows, err));
-    if (!row_matches(&rows[0], &keys[0]))
-        return no_such_object(&keys[0], call->memory, err);
+    TRY(check_object_access(call, &keys[0], &rows[0], moves ? PRIVILEGE_MANAGE : PRIVILEGE_WRITE,
+                            moves ? " to move it to another namespace" : "", err));
+    TRY(check_namespace_access(call, to->namespace_path, PRIVILEGE_WRITE, " to take a name in it",
+                               err));
     if (!rows[1].namespace_id)
         return no_such_namespace(to->namespace_path, call->memory, err);
     if (rows[1].id == rows[0].id)
@@ -85,45 +99,7 @@ bool catalog_rename(catalog_call *call, object_kind kind, const json_cursor *req
                     kind_title(rows[1].kind));
 
     TRY(store_rename_object(&session, &rows[0], rows[1].namespace_id, to->name, err));
-    return call_commit(call, &session, event_of("rename", to, &rows[0]), NULL, err);
-}
-
-/* Raises the version, so that a commit which is under way loses its swap. */
-static bool begin_drop(store_session *session, const object_key *key, bool purge, object_row *row,
-                       error *err)
-{
-    TRY(store_begin(session, LOCK_STRUCTURE, err) && store_find_objects(session, key, 1, row, err));
-    if (!row_matches(row, key))
-        return no_such_object(key, session->memory, err);
-    return store_drop_object(session, row, key->name.namespace_path, purge, err);
-}
-
-bool catalog_drop(catalog_call *call, object_kind kind, const object_name *name, bool purge,
-                  error *err)
-{
-    CALL_SESSION(session, call);
-    object_row row;
-    TRY(begin_drop(&session, &(object_key){call->house->id, *name, kind}, purge, &row, err));
-    TRY(call_commit(call, &session, event_of("drop", name, &row), NULL, err));
-    document_forget(call->owner, row.commit_id);
-    return true;
-}
-
-bool catalog_unregister(catalog_call *call, const object_name *name, const document **out,
-                        error *err)
-{
-    /* A table whose metadata cannot be read stays, since the answer could not be given. */
-    object_key key = {call->house->id, *name, OBJECT_TABLE};
-    object_row row;
-    TRY(document_current(call, &key, &row, out, err));
-
-    CALL_SESSION(session, call);
-    TRY(begin_drop(&session, &key, false, &row, err) &&
-        store_release_claims(&session, row.id, err));
-    call->answer_object_id = row.id;
-    TRY(call_commit(call, &session, event_of("unregister", name, &row), NULL, err));
-    return document_fetch(call, &row, call->memory, out, err) ||
-           fail_within(err, ERROR_INTERNAL,
-                       "The table was unregistered, but its last metadata file %s cannot be read",
-                       row.metadata_location);
+    commit_record record = object_event("rename", to, &rows[0]);
+    record.details = identifier_json(from, call->memory);
+    return call_commit(call, &session, record, NULL, err);
 }

@@ -1,26 +1,72 @@
+#include "open_table.h"
+
 #include "documents.h"
-#include "growler/catalog/snapshots.h"
-#include "locations.h"
+#include "growler/catalog/upkeep.h"
+#include "growler/store/dropped.h"
 #include "state.h"
 
+enum {
+    OPEN_BY_ID_ATTEMPTS = 10
+};
+
 typedef struct {
-    store *database;
-    const warehouse *house;
-    int64_t id;
-    location own[MOST_FOLDERS];
-    size_t own_count;
+    claimant by;
+    location_list own;
 } read_scope;
 
 /* A file in the table's present folders costs no query. */
 static bool may_read(const void *context, const location *file, error *err)
 {
     const read_scope *scope = context;
-    for (size_t i = 0; i < scope->own_count; i++)
-        if (location_contains(&scope->own[i], file) && warehouse_holds(scope->house, file))
+    const catalog_call *call = scope->by.call;
+    ARRAY_EACH (folder, scope->own)
+        if (location_contains(folder, file) && warehouse_holds(call->house, file))
             return true;
+
     SCOPED_ARENA(scratch);
-    STORE_SESSION(session, scope->database, scratch);
-    return check_readable(&session, scope->house, file, scope->id, err);
+    STORE_SESSION(session, call->owner->options.database, scratch);
+    return check_readable(&session, &scope->by, file, err);
+}
+
+bool table_open_version(const catalog_call *call, const object_name *name, const object_row *row,
+                        const document *version, arena *memory, open_table *out, error *err)
+{
+    const catalog *owner = call->owner;
+    read_scope *scope = ARENA_NEW(memory, read_scope);
+    scope->by = (claimant){arena_copy(memory, call, 1, sizeof *call),
+                           row->access_path ? row->access_path : name->namespace_path, row->id};
+
+    /* Another table may take over a dropped one's folders. */
+    const char *folders[MOST_FOLDERS];
+    size_t count = row->namespace_id ? metadata_folders(&version->metadata, folders) : 0;
+    for (size_t i = 0; i < count; i++) {
+        location folder;
+        TRY(location_parse(folders[i], memory, &folder, err));
+        ARRAY_PUSH(memory, scope->own, folder);
+    }
+
+    *out = (open_table){
+        .id = row->id,
+        .name = *name,
+        .commit_id = version->commit_id,
+        .metadata_file = version->file,
+        .table = &version->metadata.table,
+        .io = {call->house->files, owner->immutables,
+               text_format(memory, "%" PRId64, call->house->id), owner->options.max_metadata_size,
+               may_read, scope},
+    };
+    return true;
+}
+
+bool table_take_up(const catalog_call *call, const open_table *opened, const char *path,
+                   taken_files *taken, error *err)
+{
+    const read_scope *scope = opened->io.context;
+    CALL_SESSION(session, call);
+    location file;
+    error elsewhere;
+    return !location_parse(path, call->memory, &file, &elsewhere) ||
+           take_up_file(&session, &scope->by, &scope->own, &file, taken, err);
 }
 
 bool catalog_open_table(const catalog_call *call, const object_name *name, open_table *out,
@@ -28,22 +74,36 @@ bool catalog_open_table(const catalog_call *call, const object_name *name, open_
 {
     object_row row;
     const document *version;
-    TRY(document_current(call, &(object_key){call->house->id, *name, OBJECT_TABLE}, &row, &version,
-                         err));
+    return document_current(call, &(object_key){call->house->id, *name, OBJECT_TABLE}, &row,
+                            &version, err) &&
+           table_open_version(call, name, &row, version, call->memory, out, err);
+}
 
-    const catalog *owner = call->owner;
-    read_scope *scope = ARENA_NEW(call->memory, read_scope);
-    *scope = (read_scope){.database = owner->options.database, .house = call->house, .id = row.id};
-    const char *folders[MOST_FOLDERS];
-    scope->own_count = metadata_folders(&version->metadata, folders);
-    for (size_t i = 0; i < scope->own_count; i++)
-        TRY(location_parse(folders[i], call->memory, &scope->own[i], err));
+static bool open_by_id(const catalog_call *call, int64_t id, bool is_dropped, open_table *out,
+                       error *err)
+{
+    CALL_SESSION(session, call);
+    for (int attempt = 1;; attempt++) {
+        object_record record;
+        const document *version;
+        TRY(store_find_object_record(&session, id, &record, err));
+        if (!record.row.id || record.row.kind != OBJECT_TABLE ||
+            is_dropped != !record.row.namespace_id)
+            return fail(err, ERROR_NO_TABLE, "The table has been %s",
+                        is_dropped ? "restored" : "dropped");
+        if (document_fetch(call, &record.row, call->memory, &version, err))
+            return table_open_version(call, &record.name, &record.row, version, call->memory, out,
+                                      err);
+        TRY(err->kind == ERROR_LOST_SWAP && attempt < OPEN_BY_ID_ATTEMPTS);
+    }
+}
 
-    *out = (open_table){
-        .id = row.id,
-        .table = &version->metadata.table,
-        .io = {call->house->files, owner->immutables, call->house->name,
-               owner->options.max_metadata_size, may_read, scope},
-    };
-    return true;
+bool catalog_open_table_by_id(const catalog_call *call, int64_t id, open_table *out, error *err)
+{
+    return open_by_id(call, id, false, out, err);
+}
+
+bool catalog_open_dropped_table(const catalog_call *call, int64_t id, open_table *out, error *err)
+{
+    return open_by_id(call, id, true, out, err);
 }

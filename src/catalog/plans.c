@@ -12,7 +12,7 @@
 
 /* A plan with its table open and its request bound. */
 typedef struct {
-    plan_caller caller;
+    plan_caller asker;
     open_table opened;
     plan_row row;
     scan_request scan;
@@ -45,8 +45,8 @@ static bool split_token(const char *token, arena *memory, const char **plan_id,
 static bool write_page(const open_plan *plan, const scan_position *start, arena *memory,
                        slice *reply, error *err)
 {
-    catalog *owner = plan->caller.call->owner;
-    scan_page page = {owner->options.plan_page_size, plan->caller.hexadecimal_bounds,
+    catalog *owner = plan->asker.call->owner;
+    scan_page page = {owner->options.plan_page_size, plan->asker.hexadecimal_bounds,
                       start ? *start : (scan_position){0}, false};
     buffer out = buffer_new(memory);
     json_open_object(&out, NULL);
@@ -79,22 +79,22 @@ static bool load_first_page(void *plan, arena *memory, const void **item, error 
 /* Through the cache, where work in the background leaves it. */
 static bool fetch_first_page(open_plan *plan, slice *reply, error *err)
 {
-    const catalog_call *call = plan->caller.call;
+    const catalog_call *call = plan->asker.call;
     const void *item;
     slice key = slice_of(
-        text_format(call->memory, "plan %s %d", plan->row.id, plan->caller.hexadecimal_bounds));
+        text_format(call->memory, "plan %s %d", plan->row.id, plan->asker.hexadecimal_bounds));
     TRY(cache_fetch(call->owner->immutables, key, load_first_page, plan, call->memory, &item, err));
     *reply = *(const slice *)item;
     return true;
 }
 
 /* A plan of another table is no plan at all. `missing` is the kind of that error. */
-static bool find_plan(const plan_caller *caller, const char *plan_id, error_kind missing,
+static bool find_plan(const plan_caller *asker, const char *plan_id, error_kind missing,
                       open_plan *plan, error *err)
 {
-    CALL_SESSION(session, caller->call);
-    *plan = (open_plan){.caller = *caller};
-    TRY(catalog_open_table(caller->call, &caller->table, &plan->opened, err));
+    CALL_SESSION(session, asker->call);
+    *plan = (open_plan){.asker = *asker};
+    TRY(catalog_open_table(asker->call, &asker->table, &plan->opened, err));
     TRY(!uuid_is_valid(plan_id) || store_find_plan(&session, plan_id, &plan->row, err));
     if (!plan->row.id || plan->row.object_id != plan->opened.id ||
         !text_equal(plan->row.table_uuid, plan->opened.table->uuid))
@@ -106,7 +106,7 @@ static bool find_plan(const plan_caller *caller, const char *plan_id, error_kind
 static bool bind_plan(open_plan *plan, error_kind missing, error *err)
 {
     return scan_request_parse_pinned(plan->opened.table, slice_of(plan->row.request),
-                                     plan->caller.call->memory, &plan->scan, err) ||
+                                     plan->asker.call->memory, &plan->scan, err) ||
            fail_within(err, missing, "The plan cannot be served any more");
 }
 
@@ -123,7 +123,7 @@ static slice status_reply(const char *status, const char *plan_id, arena *memory
 
 static bool await_first_page(open_plan *plan, slice *reply, error *err)
 {
-    const catalog_call *call = plan->caller.call;
+    const catalog_call *call = plan->asker.call;
     if (planners_wait(call->owner->planning, plan->row.id,
                       clock_steady_ms() + call->owner->options.plan_async_after_ms))
         return fetch_first_page(plan, reply, err);
@@ -133,7 +133,7 @@ static bool await_first_page(open_plan *plan, slice *reply, error *err)
 
 typedef struct {
     catalog_call call;
-    plan_caller caller;
+    plan_caller asker;
     const char *plan_id;
 } background_work;
 
@@ -144,35 +144,36 @@ static void plan_in_background(void *context)
     open_plan plan;
     slice unsent;
     error ignored;
-    (void)(find_plan(&work->caller, work->plan_id, ERROR_NO_PLAN, &plan, &ignored) &&
+    (void)(find_plan(&work->asker, work->plan_id, ERROR_NO_PLAN, &plan, &ignored) &&
            !plan.row.is_cancelled && bind_plan(&plan, ERROR_NO_PLAN, &ignored) &&
            fetch_first_page(&plan, &unsent, &ignored));
 }
 
 static void start_in_background(const open_plan *plan)
 {
-    const catalog_call *call = plan->caller.call;
-    const object_name *table = &plan->caller.table;
+    const catalog_call *call = plan->asker.call;
+
     arena *memory = arena_new();
     background_work *work = ARENA_NEW(memory, background_work);
     *work = (background_work){
-        .call = {.owner = call->owner, .house = call->house, .memory = memory},
-        .caller = {&work->call,
-                   {text_copy(memory, table->namespace_path), text_copy(memory, table->name)},
-                   plan->caller.hexadecimal_bounds},
-        .plan_id = text_copy(memory, plan->row.id),
+        .call = *call,
+        .asker = {&work->call, plan->asker.table, plan->asker.hexadecimal_bounds},
+        .plan_id = plan->row.id,
     };
+    work->call.memory = memory;
+    work->call.entered = NULL;
+    arena_hold(memory, call->memory);
     if (!planners_start(call->owner->planning, plan->row.id, plan_in_background, work, memory))
         arena_release(memory);
 }
 
-bool catalog_plan_scan(const plan_caller *caller, const json_cursor *request, slice *reply,
+bool catalog_plan_scan(const plan_caller *asker, const json_cursor *request, slice *reply,
                        error *err)
 {
-    const catalog_call *call = caller->call;
+    const catalog_call *call = asker->call;
     const catalog_options *options = &call->owner->options;
-    open_plan plan = {.caller = *caller};
-    TRY(catalog_open_table(call, &caller->table, &plan.opened, err));
+    open_plan plan = {.asker = *asker};
+    TRY(catalog_open_table(call, &asker->table, &plan.opened, err));
     TRY(scan_request_parse(plan.opened.table, request, call->memory, &plan.scan, err));
     plan.row = (plan_row){
         .id = uuid_new(call->memory),
@@ -192,26 +193,26 @@ bool catalog_plan_scan(const plan_caller *caller, const json_cursor *request, sl
     return await_first_page(&plan, reply, err);
 }
 
-bool catalog_fetch_plan(const plan_caller *caller, const char *plan_id, slice *reply, error *err)
+bool catalog_fetch_plan(const plan_caller *asker, const char *plan_id, slice *reply, error *err)
 {
     open_plan plan;
-    TRY(find_plan(caller, plan_id, ERROR_NO_PLAN, &plan, err));
+    TRY(find_plan(asker, plan_id, ERROR_NO_PLAN, &plan, err));
     if (!plan.row.is_cancelled)
         return bind_plan(&plan, ERROR_NO_PLAN, err) && await_first_page(&plan, reply, err);
-    *reply = status_reply("cancelled", NULL, caller->call->memory);
+    *reply = status_reply("cancelled", NULL, asker->call->memory);
     return true;
 }
 
-bool catalog_fetch_plan_task(const plan_caller *caller, const json_cursor *request, slice *reply,
+bool catalog_fetch_plan_task(const plan_caller *asker, const json_cursor *request, slice *reply,
                              error *err)
 {
-    arena *memory = caller->call->memory;
+    arena *memory = asker->call->memory;
     const char *token;
     const char *plan_id;
     scan_position position = {0};
     open_plan plan;
     TRY(cursor_text(request, "plan-task", &token, err));
-    TRY(find_plan(caller, split_token(token, memory, &plan_id, &position) ? plan_id : "",
+    TRY(find_plan(asker, split_token(token, memory, &plan_id, &position) ? plan_id : "",
                   ERROR_NO_PLAN_TASK, &plan, err));
     if (!secret_equal(slice_of(token), slice_of(task_token(&plan.row, &position, memory))))
         return fail(err, ERROR_NO_PLAN_TASK, "The plan task is not one that this catalog gave out");
@@ -222,10 +223,10 @@ bool catalog_fetch_plan_task(const plan_caller *caller, const json_cursor *reque
            write_page(&plan, &position, memory, reply, err);
 }
 
-bool catalog_cancel_plan(const plan_caller *caller, const char *plan_id, error *err)
+bool catalog_cancel_plan(const plan_caller *asker, const char *plan_id, error *err)
 {
-    CALL_SESSION(session, caller->call);
+    CALL_SESSION(session, asker->call);
     open_plan plan;
-    return find_plan(caller, plan_id, ERROR_NO_PLAN, &plan, err) &&
+    return find_plan(asker, plan_id, ERROR_NO_PLAN, &plan, err) &&
            store_cancel_plan(&session, plan_id, err);
 }

@@ -6,13 +6,16 @@
 
 #include "batch.h"
 #include "documents.h"
+#include "feed.h"
 #include "growler/base/compress.h"
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
 #include "growler/base/metrics.h"
 #include "growler/iceberg/table_builder.h"
 #include "growler/store/claims.h"
+#include "guards.h"
 #include "janitor.h"
+#include "resolve.h"
 #include "state.h"
 
 slice snapshot_answer(const change *made, const char *file, arena *memory)
@@ -40,14 +43,9 @@ static long next_file_number(const char *previous)
 }
 
 /* The log of a registered table is the client's word, and may name any file at all. */
-static void log_previous_file(const commit_attempt *attempt, commit_target *target)
+static void doom_old_files(const commit_attempt *attempt, commit_target *target,
+                           log_entries expired)
 {
-    table_metadata *table = &target->draft.table;
-    log_entries expired;
-    table_log_previous_file(table, target->base->file, target->base->metadata.table.last_updated_ms,
-                            attempt->memory, &expired);
-    if (!property_boolean(table->properties, "write.metadata.delete-after-commit.enabled", false))
-        return;
     ARRAY_EACH (entry, expired) {
         json_cursor root;
         const char *path;
@@ -62,13 +60,32 @@ static void log_previous_file(const commit_attempt *attempt, commit_target *targ
     }
 }
 
+/* Clients delete what leaves the log, so nothing does while a transaction may need it. */
+static bool log_previous_file(commit_attempt *attempt, commit_target *target, error *err)
+{
+    table_metadata *table = &target->draft.table;
+    table_metadata trimmed = *table;
+    log_entries expired =
+        attempt->batch->call->transaction_id ? (log_entries){0} : table_trim_log(&trimmed);
+    const pin_rows *pins;
+    TRY(!expired.count || target_pins(attempt, target, &pins, err));
+    if (expired.count && !pins->count) {
+        *table = trimmed;
+        if (property_boolean(table->properties, "write.metadata.delete-after-commit.enabled",
+                             false))
+            doom_old_files(attempt, target, expired);
+    }
+    table_log_previous_file(table, target->base->file, target->base->metadata.table.last_updated_ms,
+                            attempt->memory);
+    return true;
+}
+
 static bool seal_target(commit_attempt *attempt, commit_target *target, error *err)
 {
     catalog *owner = attempt->batch->call->owner;
     arena *memory = attempt->memory;
     object_metadata *draft = &target->draft;
-    if (draft->kind == OBJECT_TABLE && !target->replaced)
-        log_previous_file(attempt, target);
+    TRY(draft->kind != OBJECT_TABLE || target->replaced || log_previous_file(attempt, target, err));
 
     const json_t *properties = metadata_properties(draft);
     bool gzip = strcasecmp(property_text(properties, "write.metadata.compression-codec", "none"),
@@ -84,7 +101,7 @@ static bool seal_target(commit_attempt *attempt, commit_target *target, error *e
     else if (draft->kind == OBJECT_TABLE && !draft->table.uuid)
         draft->table.uuid = commit_id; /* as `metadata_read` will give it */
     target->next =
-        document_seal(owner, draft, commit_id, file, target->row.commit_id, arena_child(memory));
+        document_seal(draft, commit_id, file, target->row.commit_id, arena_child(memory));
     if (target->registered_file)
         return true;
 
@@ -119,14 +136,13 @@ static bool insert_object(commit_attempt *attempt, commit_target *target, error 
 /* Among several requests, the next attempt will find whose claim has been taken meanwhile. */
 static bool add_claims(commit_attempt *attempt, const commit_target *target, error *err)
 {
-    ARRAY_EACH (folder, target->claims) {
-        if (!check_claim(attempt->session, attempt->batch->call->house, folder, target->row.id,
-                         err)) {
+    ARRAY_EACH (wanted, target->claims) {
+        if (!clear_for_claim(attempt->session, wanted, target->row.id, err)) {
             if (err->kind == ERROR_INVALID && attempt->batch->request_count > 1)
                 err->kind = ERROR_LOST_SWAP;
             return false;
         }
-        TRY(store_add_claim(attempt->session, folder->key, target->row.id, err));
+        TRY(store_add_claim(attempt->session, wanted->folder.key, target->row.id, err));
     }
     return true;
 }
@@ -134,10 +150,10 @@ static bool add_claims(commit_attempt *attempt, const commit_target *target, err
 static commit_record record_of(const catalog_call *call, const change *made,
                                const commit_target *target)
 {
-    int64_t snapshot_id = made->commit                    ? made->commit->added_snapshot_id
-                          : made->type == CHANGE_SNAPSHOT ? made->snapshot_id
-                                                          : NO_SNAPSHOT;
-    return (commit_record){
+    int64_t snapshot_id = made->commit   ? made->commit->added_snapshot_id
+                          : made->branch ? made->new_head
+                                         : NO_SNAPSHOT;
+    commit_record record = {
         .commit_id = target->next->commit_id,
         .warehouse_id = call->house->id,
         .event = made->registered_file                                 ? "register"
@@ -150,9 +166,10 @@ static commit_record record_of(const catalog_call *call, const change *made,
         .has_snapshot = snapshot_id != NO_SNAPSHOT,
         .snapshot_id = snapshot_id,
         .metadata_location = target->next->file,
-        .body_hash = call->body_hash,
-        .idempotency_key = call->idempotency_key,
+        .transaction_id = call->transaction_id,
+        .is_hidden = call->transaction_id != NULL,
     };
+    return call_record(call, record);
 }
 
 static void add_records(const commit_attempt *attempt, const commit_request *request,
@@ -169,39 +186,80 @@ static void add_records(const commit_attempt *attempt, const commit_request *req
     const char *body =
         request->answer == ANSWER_SNAPSHOT
             ? snapshot_answer(request->changes, first->next->file, attempt->memory).data
+        : request->answer == ANSWER_METADATA && request->call->transaction_id
+            ? pointer_text(first->next->commit_id, first->next->file, attempt->memory)
             : NULL;
     ARRAY_PUSH(
         attempt->memory, changes->outcomes,
         call_outcome(request->call, request->answer == ANSWER_METADATA ? first->row.id : 0, body));
 }
 
-/* A table that a transaction only asserts on has its version checked too, or two could skew. */
+static pointer_swap swap_of(const commit_attempt *attempt, const commit_target *target)
+{
+    return (pointer_swap){
+        .id = target->row.id,
+        .version = target->row.version,
+        .commit_id = target->next ? target->next->commit_id : NULL,
+        .metadata_location = target->next ? target->next->file : NULL,
+        .turn_since_us = attempt->batch->turn_since_us,
+        .pin_version = target->loses_to_pins ? &target->row.pin_version : NULL,
+        .transaction_id = attempt->batch->call->transaction_id,
+    };
+}
+
+static void add_doomed(const commit_attempt *attempt, const commit_target *target,
+                       store_changes *changes)
+{
+    changes->doomed_until_ms = attempt->now_ms + DOOM_MS;
+    ARRAY_EACH (file, target->doomed)
+        ARRAY_PUSH(attempt->memory, changes->doomed, file->key);
+}
+
+/* The pointer stays. The version moves, so that whatever was judged before this is judged again. */
+static bool swap_for_doom(commit_attempt *attempt, error *err)
+{
+    const commit_target *target = attempt->targets;
+    pointer_swap swap = swap_of(attempt, target);
+    swap.commit_id = target->row.commit_id;
+    swap.metadata_location = target->row.metadata_location;
+    store_changes changes = {.swaps = {&swap, 1, 0}};
+    add_doomed(attempt, target, &changes);
+    return store_begin(attempt->session, LOCK_ROWS, err) &&
+           store_write(attempt->session, &changes, err) &&
+           store_commit(attempt->session, NULL, err);
+}
+
+static bool begin_swaps(commit_attempt *attempt, bool is_structural, error *err)
+{
+    const catalog_call *call = attempt->batch->call;
+    return store_begin(attempt->session, is_structural ? LOCK_STRUCTURE : LOCK_ROWS, err) &&
+           (!call->transaction_id || call_hold_transaction(call, attempt->session, err));
+}
+
+/* A table that a request only asserts on has its version checked too, or two could skew. */
 static bool swap_pointers(commit_attempt *attempt, error *err)
 {
     const commit_batch *batch = attempt->batch;
-    bool is_structural = false;
+    const taken_files *taken =
+        &batch->requests[0]->changes[0].taken_up; /* none yield in a shared batch */
+    bool is_structural = taken->yielding.count > 0;
     for (size_t i = 0; i < batch->key_count; i++)
         is_structural |= attempt->targets[i].claims.count > 0;
-    bool needs_transaction = is_structural || batch->key_count > 1;
-    TRY(!needs_transaction ||
-        store_begin(attempt->session, is_structural ? LOCK_STRUCTURE : LOCK_ROWS, err));
+    bool needs_transaction = is_structural || batch->key_count > 1 || batch->call->transaction_id;
+    TRY(!needs_transaction || (begin_swaps(attempt, is_structural, err) &&
+                               yield_taken_files(attempt->session, taken, err)));
 
     store_changes changes = {0};
     for (commit_target *target = attempt->targets; target < attempt->targets + batch->key_count;
          target++) {
-        const document *next = target->next;
-        if (target->row.id || !next)
-            ARRAY_PUSH(
-                attempt->memory, changes.swaps,
-                ((pointer_swap){target->row.id, target->row.version, next ? next->commit_id : NULL,
-                                next ? next->file : NULL, batch->turn_since_us}));
+        if (target->row.id || !target->next)
+            ARRAY_PUSH(attempt->memory, changes.swaps, swap_of(attempt, target));
         else
             TRY(insert_object(attempt, target, err));
         TRY(add_claims(attempt, target, err));
-        ARRAY_EACH (file, target->doomed)
-            ARRAY_PUSH(attempt->memory, changes.doomed,
-                       ((doomed_file){file->key, attempt->now_ms + DOOM_MS}));
+        add_doomed(attempt, target, &changes);
     }
+
     size_t carried = 0;
     for (size_t i = 0; i < batch->request_count; i++) {
         if (request_applied(batch->requests[i])) {
@@ -213,6 +271,7 @@ static bool swap_pointers(commit_attempt *attempt, error *err)
     TRY(!needs_transaction ||
         store_commit(attempt->session,
                      changes.records.count ? changes.records.items[0].commit_id : NULL, err));
+    feed_notify(batch->call->owner->feed);
     metrics_add(METRIC_SWAPS_WON, 1);
     metrics_add(METRIC_SWAPPED_REQUESTS, carried);
     return true;
@@ -222,7 +281,7 @@ static void tidy_after_swap(const commit_attempt *attempt, const commit_target *
 {
     const catalog_call *call = attempt->batch->call;
     /* The version just replaced stays cached a while, for loads that have already read the row. */
-    if (target->base && target->base->previous_commit_id)
+    if (target->base && target->base->previous_commit_id && !target->row.is_pinned)
         document_forget(call->owner, target->base->previous_commit_id);
     ARRAY_EACH (file, target->doomed)
         janitor_delete_metadata(call->owner->cleaner, call->house, target->row.id, file->text);
@@ -230,6 +289,9 @@ static void tidy_after_swap(const commit_attempt *attempt, const commit_target *
 
 bool attempt_publish(commit_attempt *attempt, error *err)
 {
+    if (attempt->batch->requests[0]->changes[0].type == CHANGE_DOOM)
+        return swap_for_doom(attempt, err);
+
     const catalog_call *call = attempt->batch->call;
     commit_target *end = attempt->targets + attempt->batch->key_count;
     for (commit_target *target = attempt->targets; target < end; target++)

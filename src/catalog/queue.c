@@ -1,5 +1,6 @@
 #include "queue.h"
 
+#include "growler/base/clock.h"
 #include "growler/base/hash.h"
 
 enum {
@@ -12,6 +13,7 @@ TAILQ_HEAD(bucket, ticket);
 struct commit_queues {
     pthread_mutex_t mutex;
     struct bucket buckets[BUCKET_COUNT];
+    int64_t last_left_us[BUCKET_COUNT];
 };
 
 commit_queues *commit_queues_new(arena *memory)
@@ -55,6 +57,7 @@ ticket_state queue_enter(commit_queues *queues, ticket *self, int64_t deadline)
     if (self->state == TICKET_WAITING)
         TAILQ_REMOVE(line, self, link);
     pthread_cond_destroy(&self->wake);
+    self->quiet_since_us = queues->last_left_us[line - queues->buckets];
     return self->state;
 }
 
@@ -77,6 +80,7 @@ void queue_leave(commit_queues *queues, ticket *leader)
     SCOPED_LOCK(&queues->mutex);
     ticket *next = behind(leader);
     TAILQ_REMOVE(line, leader, link);
+    queues->last_left_us[line - queues->buckets] = clock_now_us();
     while (next && next->state == TICKET_TAKEN) {
         ticket *served = next;
         next = behind(served);

@@ -21,6 +21,7 @@ typedef struct ticket {
     slice name;
     bool may_share; /* a batch with others */
     void *request;
+    int64_t quiet_since_us; /* set on entering: no leader of this name has left since then */
 
     TAILQ_ENTRY(ticket) link;
     pthread_cond_t wake;

@@ -10,16 +10,8 @@ bool commit_staged(catalog_call *call, change *wanted, answer_kind answer, error
 {
     bool committed = commit_changes(call, wanted, 1, answer, err);
     if (committed || err->kind != ERROR_OUTCOME_UNKNOWN)
-        snapshot_settle(&wanted->staged_on->io, wanted->staged, committed && wanted->applied);
+        snapshot_settle(&wanted->opened->io, wanted->staged, committed && wanted->applied);
     return committed;
-}
-
-static bool allows_rebase(const catalog_call *call, const object_name *name,
-                          const table_metadata *table, bool *allowed, error *err)
-{
-    *allowed = property_boolean(table->properties, REBASE_PROPERTY, false);
-    return json_object_get(table->properties, REBASE_PROPERTY) ||
-           namespace_inherited_flag(call, name->namespace_path, REBASE_PROPERTY, allowed, err);
 }
 
 /* A commit that also changes the branch's retention is more than an append. */
@@ -43,7 +35,7 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
     error problem;
     TRY(table_commit_is_append(refused->commit, call->memory, &append, &branch, &ref));
     if (!catalog_open_table(call, &refused->key.name, &opened, &problem) ||
-        !allows_rebase(call, &refused->key.name, opened.table, &allowed, &problem)) {
+        !catalog_table_switch(call, &opened, REBASE_PROPERTY, &allowed, &problem)) {
         if (problem.kind == ERROR_UNAVAILABLE)
             *err = problem;
         return false;
@@ -56,7 +48,7 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
         .commit = refused->commit,
         .branch = branch,
         .snapshot_id = append.id,
-        .staged_on = &opened,
+        .opened = &opened,
     };
     if (!table_find_snapshot(opened.table, append.id) &&
         table_commit_check(refused->commit, opened.table, branch, &problem) &&

@@ -3,6 +3,7 @@
 #include "growler/base/hash.h"
 #include "growler/iceberg/calendar.h"
 #include "growler/manifest/describe.h"
+#include "open_table.h"
 #include "rebase.h"
 #include "state.h"
 
@@ -45,7 +46,7 @@ static bool stage_and_commit(catalog_call *call, const open_table *opened,
     }
     request->snapshot_id = wanted->snapshot_id = random_positive();
     request->branch = wanted->branch;
-    wanted->staged_on = opened;
+    wanted->opened = opened;
     TRY(snapshot_stage(&opened->io, table, request, call->memory, &wanted->staged, err));
     TRY(commit_staged(call, wanted, ANSWER_SNAPSHOT, err));
     *reply = snapshot_answer(wanted, wanted->result->file, call->memory);
@@ -53,9 +54,11 @@ static bool stage_and_commit(catalog_call *call, const open_table *opened,
 }
 
 /* Paths and DataFile objects may be mixed, and keep their order. */
-static bool parse_added(const open_table *opened, const json_cursor *array, arena *memory,
-                        snapshot_request *request, bool *by_name, error *err)
+static bool parse_added(const catalog_call *call, const open_table *opened,
+                        const json_cursor *array, snapshot_request *request, taken_files *taken,
+                        bool *by_name, error *err)
 {
+    arena *memory = call->memory;
     size_t count = cursor_count(array);
     table_layout *layout = table_layout_new(opened->table, memory);
     ARRAY_OF(data_file) files = {0};
@@ -63,7 +66,7 @@ static bool parse_added(const open_table *opened, const json_cursor *array, aren
     for (size_t i = 0; i < count; i++) {
         json_cursor item = cursor_item(array, i);
         data_file parsed = {0};
-        const char *path;
+        const char *path = NULL;
         if (json_is_string(item.value)) {
             TRY(cursor_text(&item, NULL, &path, err));
             ARRAY_PUSH(memory, paths, path);
@@ -73,6 +76,7 @@ static bool parse_added(const open_table *opened, const json_cursor *array, aren
             return cursor_fail(&item, NULL, err,
                                "expected the path of a Parquet file or a DataFile object");
         }
+        TRY(table_take_up(call, opened, path ? path : parsed.path, taken, err));
         ARRAY_PUSH(memory, files, parsed);
     }
 
@@ -146,7 +150,7 @@ bool catalog_create_snapshot(catalog_call *call, const object_name *name,
     open_table opened;
     bool by_name = false;
     TRY(catalog_open_table(call, name, &opened, err) && check_branch(opened.table, &wanted, err));
-    TRY(parse_added(&opened, &added, call->memory, &files, &by_name, err));
+    TRY(parse_added(call, &opened, &added, &files, &wanted.taken_up, &by_name, err));
     return stage_and_commit(call, &opened, &files, by_name, &wanted, reply, err);
 }
 
@@ -170,6 +174,7 @@ bool catalog_append_upload(catalog_call *call, const object_name *name, const up
                     uuid_new(call->memory));
     TRY(location_parse(described.path, call->memory, &stored, err) &&
         opened.io.may_read(opened.io.context, &stored, err));
+    ARRAY_PUSH(call->memory, wanted.taken_up.keys, stored.key);
     TRY(storage_put_from(call->house->files, &stored, file->descriptor, file->size, err));
 
     snapshot_request request = {.operation = OPERATION_APPEND,

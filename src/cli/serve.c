@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "credentials.h"
 #include "growler/api/api.h"
 #include "growler/base/log.h"
 #include "settings.h"
@@ -19,8 +20,10 @@ enum {
 typedef struct {
     arena *memory;
     serve_settings settings;
+    bool is_loopback;
     location database_file; /* SQLite's */
-    storage_options storage;
+
+    auth_options auth;
     catalog_options catalog;
     api_options api;
     http_options listener;
@@ -85,34 +88,55 @@ static bool resolve_locations(server_parts *parts, error *err)
                        err);
 }
 
-static const char *first_variable(const char *name, const char *other)
+static bool configure_access(server_parts *parts, error *err)
 {
-    return variable_value(name) ? variable_value(name) : variable_value(other);
+    const serve_settings *settings = &parts->settings;
+    if (!http_host_is_loopback(settings->listen.host, &parts->is_loopback, err))
+        return fail_within(err, ERROR_INVALID, "--listen or GROWLER_LISTEN");
+    bool is_loopback = parts->is_loopback;
+    TRY(credentials_for_callers(settings, parts->memory, &parts->auth, err));
+    bool authenticates = parts->auth.admin_id || parts->auth.oidc;
+    if (authenticates && settings->no_auth)
+        return fail(err, ERROR_INVALID,
+                    "--no-auth cannot go with --admin-credential or --oidc-issuer, which turn "
+                    "authentication on");
+    if (!is_loopback && !authenticates && !settings->no_auth)
+        return fail(err, ERROR_INVALID,
+                    "--listen: %s is beyond loopback, and without authentication anyone who "
+                    "reaches it can change or drop any table. "
+                    "Add --admin-credential ID:SECRET, or --no-auth to accept that",
+                    settings->listen.host);
+    if (!settings->tls_certificate != !settings->tls_key)
+        return fail(err, ERROR_INVALID, "--tls-cert and --tls-key must be given together");
+
+    parts->catalog.is_exposed = !is_loopback && !authenticates;
+    parts->listener.refuse_foreign = is_loopback && !authenticates;
+    parts->listener.tls_certificate_file = settings->tls_certificate;
+    parts->listener.tls_key_file = settings->tls_key;
+    return true;
 }
 
 static bool configure(server_parts *parts, error *err)
 {
-    const serve_settings *settings = &parts->settings;
-    bool is_loopback;
-    if (!http_host_is_loopback(settings->listen.host, &is_loopback, err))
-        return fail_within(err, ERROR_INVALID, "--listen or GROWLER_LISTEN");
-    if (!is_loopback && !settings->no_auth)
-        return fail(err, ERROR_INVALID,
-                    "--listen: %s is beyond loopback, and without authentication anyone who "
-                    "reaches it can change or drop any table. Add --no-auth to accept that",
-                    settings->listen.host);
-    TRY(resolve_locations(parts, err));
-
-    const char *region = first_variable("AWS_REGION", "AWS_DEFAULT_REGION");
-    parts->storage = (storage_options){
-        .endpoint = first_variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"),
-        .region = region ? region : "us-east-1",
-        .access_key_id = variable_value("AWS_ACCESS_KEY_ID"),
-        .secret_access_key = variable_value("AWS_SECRET_ACCESS_KEY"),
-        .session_token = variable_value("AWS_SESSION_TOKEN"),
-        .ca_bundle = variable_value("AWS_CA_BUNDLE"),
-        .timeout_ms = settings->storage_timeout_ms,
+    serve_settings *settings = &parts->settings;
+    warehouse *house = &parts->catalog.default_warehouse;
+    parts->listener = (http_options){
+        .host = settings->listen.host,
+        .port = settings->listen.port,
+        .max_body = (size_t)settings->max_body_size,
+        .max_upload = (uint64_t)settings->max_upload_size,
+        .spool_folder = variable_value("TMPDIR") ? variable_value("TMPDIR") : "/tmp",
+        .max_connections = (unsigned)settings->max_connections,
+        .idle_timeout_ms = settings->idle_timeout_ms,
     };
+    settings->upkeep.workers = (size_t)settings->job_workers;
+    TRY(configure_access(parts, err) && resolve_locations(parts, err) &&
+        maintenance_check_options(&settings->upkeep, err));
+    TRY(credentials_for_storage(settings, parts->memory, &parts->catalog, err));
+
+    house->access = settings->storage_access;
+    parts->catalog.event_retention_ms = settings->event_retention_ms;
+    parts->catalog.drop_retention_ms = settings->drop_retention_ms;
     parts->catalog.cache_size = (size_t)settings->cache_size;
     parts->catalog.max_metadata_size = (size_t)settings->max_metadata_size;
     parts->catalog.commit_timeout_ms = settings->commit_timeout_ms;
@@ -123,23 +147,10 @@ static bool configure(server_parts *parts, error *err)
     parts->catalog.plan_async_after_ms = settings->plan_async_after_ms;
     parts->api = (api_options){
         .scan_planning_mode = settings->scan_planning_mode,
-        .s3_endpoint =
-            settings->s3_public_endpoint ? settings->s3_public_endpoint : parts->storage.endpoint,
-        .s3_region = parts->storage.region,
+
         .idempotency_lifetime_ms = settings->idempotency_lifetime_ms,
     };
-    parts->listener = (http_options){
-        .host = settings->listen.host,
-        .port = settings->listen.port,
-        .max_body = (size_t)settings->max_body_size,
-        .max_upload = (uint64_t)settings->max_upload_size,
-        .spool_folder = variable_value("TMPDIR") ? variable_value("TMPDIR") : "/tmp",
-        .max_connections = (unsigned)settings->max_connections,
-        .idle_timeout_ms = settings->idle_timeout_ms,
-        .refuse_foreign = is_loopback,
-    };
-    return storage_open(&parts->storage, parts->memory, &parts->catalog.default_warehouse.files,
-                        err);
+    return storage_open(&house->service, parts->memory, &house->files, err);
 }
 
 static bool open_database(server_parts *parts, error *err)
@@ -165,7 +176,7 @@ static bool probe_warehouse(const server_parts *parts, error *err)
 {
     SCOPED_ARENA(scratch);
     const location *root = &parts->catalog.default_warehouse.root;
-    storage_options impatient = parts->storage;
+    storage_options impatient = parts->catalog.default_warehouse.service;
     impatient.timeout_ms =
         impatient.timeout_ms < PROBE_TIMEOUT_MS ? impatient.timeout_ms : PROBE_TIMEOUT_MS;
     storage *files;
@@ -181,20 +192,29 @@ static bool probe_warehouse(const server_parts *parts, error *err)
 static void announce(const server_parts *parts, int port)
 {
     const char *host = parts->settings.listen.host;
-    const char *url = text_format(
-        parts->memory, strchr(host, ':') ? "http://[%s]:%d" : "http://%s:%d", host, port);
+    const char *url = text_format(parts->memory, strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
+                                  parts->settings.tls_key ? "https" : "http", host, port);
     const char *file = parts->database_file.path;
     log_write(LOG_INFO, "database: %s%s; warehouse: %s", file ? "SQLite at " : "PostgreSQL",
               file ? file : "", parts->catalog.default_warehouse.root.text);
+    if (auth_is_on(parts->api.gate) && !parts->settings.tls_key && !parts->is_loopback)
+        log_write(
+            LOG_WARN,
+            "Secrets and tokens travel in clear, unless a proxy in front adds TLS. See --tls-cert");
     log_write(LOG_INFO, "listening on %s", url);
-    printf("\ngrowler is ready. Next, from another terminal:\n\n"
-           "  curl %s/v1/namespaces -d '{\"namespace\": [\"market\"]}'\n"
-           "  curl %s/v1/namespaces\n\n"
-           "or from Python:\n\n"
-           "  from pyiceberg.catalog import load_catalog\n"
-           "  catalog = load_catalog(\"growler\", uri=\"%s\")\n\n"
-           "README.md goes on to a first table. Ctrl-C stops the server.\n\n",
-           url, url, url);
+    if (auth_is_on(parts->api.gate))
+        printf("\ngrowler is ready at %s, with authentication on.\ndocs/security.md goes on to a "
+               "first login. Ctrl-C stops the server.\n\n",
+               url);
+    else
+        printf("\ngrowler is ready. Next, from another terminal:\n\n"
+               "  curl %s/v1/namespaces -d '{\"namespace\": [\"market\"]}'\n"
+               "  curl %s/v1/namespaces\n\n"
+               "or from Python:\n\n"
+               "  from pyiceberg.catalog import load_catalog\n"
+               "  catalog = load_catalog(\"growler\", uri=\"%s\")\n\n"
+               "README.md goes on to a first table. Ctrl-C stops the server.\n\n",
+               url, url, url);
     (void)fflush(stdout);
 }
 
@@ -210,7 +230,11 @@ static bool run(server_parts *parts, error *err)
     pthread_sigmask(SIG_BLOCK, &stopping, NULL);
 
     http_server *server;
+    parts->auth.database = parts->catalog.database;
+    parts->api.gate = parts->catalog.gate = auth_open(&parts->auth, parts->memory);
     TRY(catalog_open(&parts->catalog, parts->memory, &parts->api.owner, err));
+    TRY(maintenance_start(parts->api.owner, &parts->settings.upkeep, parts->memory,
+                          &parts->api.upkeep, err));
     api_mount(&parts->api, parts->memory, &parts->listener);
     TRY(http_start(&parts->listener, parts->memory, &server, err));
     announce(parts, http_port(server));
@@ -218,6 +242,7 @@ static bool run(server_parts *parts, error *err)
     int received;
     sigwait(&stopping, &received);
     log_write(LOG_INFO, "stopping");
+    catalog_drain(parts->api.owner);
     http_stop(server, DRAIN_MS);
     return true;
 }

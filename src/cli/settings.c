@@ -51,14 +51,49 @@ static const char *parse_limit(const char *text, arena *memory, void *setting)
                : "a size above 0, such as 64MiB";
 }
 
+enum {
+    SECOND_MS = 1000,
+    MINUTE_MS = 60 * SECOND_MS,
+    HOUR_MS = 60 * MINUTE_MS,
+    DAY_MS = 24 * HOUR_MS
+};
+
+static bool is_time_within(const char *text, int64_t *milliseconds, int64_t least, int64_t most)
+{
+    return text_to_duration(text, milliseconds) && *milliseconds >= least && *milliseconds <= most;
+}
+
 static const char *parse_duration(const char *text, arena *memory, void *setting)
 {
     (void)memory;
-    const int64_t longest = 24 * 86400000LL;
-    int64_t *milliseconds = setting;
-    return text_to_duration(text, milliseconds) && *milliseconds > 0 && *milliseconds <= longest
+    return is_time_within(text, setting, 1, 24LL * DAY_MS)
                ? NULL
                : "a time from 1ms to 24d, with its unit (ms, s, m, h or d)";
+}
+
+static const char *parse_retention(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    return is_time_within(text, setting, 0, 3650LL * DAY_MS)
+               ? NULL
+               : "a time from 0s to 3650d, with its unit (ms, s, m, h or d)";
+}
+
+/* Clients are told of it in whole seconds. */
+static const char *parse_lifetime(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    return is_time_within(text, setting, SECOND_MS, 3650LL * DAY_MS)
+               ? NULL
+               : "a time from 1s to 3650d, with its unit (s, m, h or d)";
+}
+
+static const char *parse_sts_lifetime(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    return is_time_within(text, setting, 15LL * MINUTE_MS, 12LL * HOUR_MS)
+               ? NULL
+               : "a time from 15m to 12h, as STS allows";
 }
 
 static const char *parse_count(const char *text, arena *memory, void *setting)
@@ -68,6 +103,15 @@ static const char *parse_count(const char *text, arena *memory, void *setting)
     return text_to_int64(text, count) && *count > 0 && *count <= 1000000
                ? NULL
                : "a whole number from 1 to 1000000";
+}
+
+static const char *parse_workers(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    int64_t *count = setting;
+    return text_to_int64(text, count) && *count >= 0 && *count <= 64
+               ? NULL
+               : "a whole number from 0 to 64";
 }
 
 static const char *parse_choice(const char *text, const char *const *names, int *choice,
@@ -90,6 +134,12 @@ static const char *parse_log_format(const char *text, arena *memory, void *setti
 {
     (void)memory;
     return parse_choice(text, log_format_names, setting, "text or json");
+}
+
+static const char *parse_storage_access(const char *text, arena *memory, void *setting)
+{
+    (void)memory;
+    return parse_choice(text, storage_access_names, setting, "asked, vend, sign or none");
 }
 
 static const char *parse_planning_mode(const char *text, arena *memory, void *setting)
@@ -136,8 +186,56 @@ static const flag flags[] = {
      "Another place where tables may live; repeatable"},
     {"s3-public-endpoint", "URL", NULL, parse_url, AT(s3_public_endpoint),
      "The S3 address that clients are told, if not the server's own"},
+    {"storage-access", "MODE", "asked", parse_storage_access, AT(storage_access),
+     "How clients reach S3: asked, vend, sign or none"},
+    {"s3-role-arn", "ARN", NULL, parse_text, AT(s3_role_arn), "The role that vended keys assume"},
+    {"credential-lifetime", "TIME", "1h", parse_sts_lifetime, AT(credential_lifetime_ms),
+     "How long vended keys last"},
+    {"storage-profiles", "FILE", NULL, parse_text, AT(storage_profiles),
+     "A JSON file of named S3 keys, for warehouses"},
+    {"admin-credential", "ID:SECRET", NULL, parse_text, AT(admin_credential),
+     "The administrator's login; turns authentication on"},
+    {"admin-credential-file", "FILE", NULL, parse_text, AT(admin_credential_file),
+     "The same, from a file"},
+    {"token-lifetime", "TIME", "1h", parse_lifetime, AT(token_lifetime_ms),
+     "How long a token lasts"},
+    {"oidc-issuer", "URL", NULL, parse_repeated, AT(oidc.issuers),
+     "An issuer whose tokens are taken; turns authentication on; repeatable"},
+    {"oidc-audience", "TEXT", NULL, parse_repeated, AT(oidc.audiences),
+     "An audience that those tokens may name; repeatable"},
+    {"oidc-subject-claim", "CLAIM", "sub", parse_text, AT(oidc.subject_claim),
+     "The claim that names the caller"},
+    {"oidc-roles-claim", "CLAIM", "roles", parse_text, AT(oidc.roles_claim),
+     "The claim that lists its roles"},
+    {"oidc-ca-file", "FILE", NULL, parse_text, AT(oidc.ca_file),
+     "Certificates to trust for the issuer"},
+    {"oidc-bearer-file", "FILE", NULL, parse_text, AT(oidc.bearer_file),
+     "A token to fetch the issuer's keys with"},
+    {"oidc-key-lifetime", "TIME", "1h", parse_duration, AT(oidc.key_lifetime_ms),
+     "How long the issuer's keys are cached"},
+    {"tls-cert", "FILE", NULL, parse_text, AT(tls_certificate),
+     "Serves HTTPS with this PEM certificate chain"},
+    {"tls-key", "FILE", NULL, parse_text, AT(tls_key), "Its PEM private key"},
     {"no-auth", NULL, NULL, parse_switch, AT(no_auth),
      "Listen beyond loopback although anyone can then change anything"},
+    {"drop-retention", "TIME", "7d", parse_retention, AT(drop_retention_ms),
+     "How long a dropped table can be restored; 0s purges at once"},
+    {"event-retention", "TIME", "30d", parse_lifetime, AT(event_retention_ms),
+     "How long events are kept"},
+    {"job-workers", "COUNT", "2", parse_workers, AT(job_workers),
+     "Maintenance jobs at once on this replica; 0 for none"},
+    {"job-lease", "TIME", "30s", parse_duration, AT(upkeep.lease_ms),
+     "How soon another replica takes over a job"},
+    {"maintenance-interval", "TIME", "5m", parse_duration, AT(upkeep.interval_ms),
+     "How often tables that look after themselves are looked at"},
+    {"trino-url", "URL", NULL, parse_text, AT(upkeep.trino.url), "The Trino that compacts tables"},
+    {"trino-user", "NAME", "growler", parse_text, AT(upkeep.trino.user), "The user to be there"},
+    {"trino-catalog", "NAME", "iceberg", parse_text, AT(upkeep.trino.catalog),
+     "What Trino calls this catalog"},
+    {"trino-password-file", "FILE", NULL, parse_text, AT(upkeep.trino.password_file),
+     "That user's password"},
+    {"trino-token-file", "FILE", NULL, parse_text, AT(upkeep.trino.token_file),
+     "Or a bearer token"},
     {"log-level", "LEVEL", "info", parse_log_level, AT(log_level), "debug, info, warn or error"},
     {"log-format", "FORMAT", "text", parse_log_format, AT(log_format), "text or json"},
     {"cache-size", "SIZE", "256MiB", parse_size, AT(cache_size),

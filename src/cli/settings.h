@@ -3,13 +3,12 @@
 #include <stdio.h>
 
 #include "growler/base/text.h"
+#include "growler/maintenance/maintenance.h"
 
 typedef struct {
     const char *host;
     int port;
 } listen_address;
-
-typedef ARRAY_OF(const char *) text_list;
 
 typedef struct {
     listen_address listen;
@@ -17,6 +16,20 @@ typedef struct {
     const char *warehouse;
     text_list allowed_locations;
     const char *s3_public_endpoint;
+    int storage_access;
+    const char *s3_role_arn;
+    int64_t credential_lifetime_ms;
+    const char *storage_profiles;
+    const char *admin_credential;
+    const char *admin_credential_file;
+    int64_t token_lifetime_ms;
+    oidc_options oidc;
+    const char *tls_certificate;
+    const char *tls_key;
+    int64_t event_retention_ms;
+    int64_t drop_retention_ms;
+    int64_t job_workers;
+    maintenance_options upkeep;
     bool no_auth;
     int log_level;
     int log_format;

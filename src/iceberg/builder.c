@@ -89,16 +89,21 @@ bool table_builder_finish(table_builder *builder, table_metadata *out, bool *cha
     return true;
 }
 
-void table_log_previous_file(table_metadata *table, const char *file, int64_t timestamp_ms,
-                             arena *memory, log_entries *expired)
+log_entries table_trim_log(table_metadata *table)
 {
     int64_t setting = property_integer(table->properties, "write.metadata.previous-versions-max",
                                        DEFAULT_PREVIOUS_VERSIONS);
     size_t kept = setting > 1 ? (size_t)setting : 1;
     log_entries *log = &table->metadata_log;
-    *expired =
-        (log_entries){.items = log->items, .count = log->count >= kept ? log->count - kept + 1 : 0};
-    if (expired->count)
-        *log = (log_entries){.items = log->items + expired->count, .count = kept - 1};
-    ARRAY_PUSH(memory, *log, metadata_log_entry(timestamp_ms, file, memory));
+    log_entries expired = {.items = log->items,
+                           .count = log->count >= kept ? log->count - kept + 1 : 0};
+    if (expired.count)
+        *log = (log_entries){.items = log->items + expired.count, .count = kept - 1};
+    return expired;
+}
+
+void table_log_previous_file(table_metadata *table, const char *file, int64_t timestamp_ms,
+                             arena *memory)
+{
+    ARRAY_PUSH(memory, table->metadata_log, metadata_log_entry(timestamp_ms, file, memory));
 }

@@ -285,6 +285,7 @@ bool table_commit_parse(const json_cursor *request, arena *memory, table_commit 
         json_cursor added;
         update_function apply;
         TRY(find_update(&update, &apply, err));
+        out->removes_snapshots |= apply == remove_snapshots;
         if (apply == add_snapshot)
             TRY(cursor_object(&update, "snapshot", &added, err) &&
                 cursor_int64(&added, "snapshot-id", &out->added_snapshot_id, err));

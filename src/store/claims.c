@@ -1,31 +1,23 @@
 #include "growler/store/claims.h"
 
 #include "growler/base/clock.h"
-#include "growler/base/json_writer.h"
 #include "session.h"
 
-#define OWNERS                                                                                     \
-    "SELECT o.id, o.kind, n.path, o.name FROM claims c JOIN objects o ON o.id = c.object_id"       \
-    " JOIN namespaces n ON n.id = o.namespace_id WHERE c.object_id <> $1 AND "
-
-/* Whether a key is in the JSON array $2. */
-#define POSTGRES_IN_FOLDERS "location_key = ANY (ARRAY (SELECT json_array_elements_text($2::json)))"
-#define SQLITE_IN_FOLDERS "location_key IN (SELECT value FROM json_each($2))"
-
-/* The claims of dropped objects that overlap the key $1, whose range ends at $3. */
-#define YIELDING(in_folders)                                                                       \
-    " FROM claims WHERE (" in_folders " OR (location_key > $1 AND location_key < $3))"             \
-    " AND (SELECT namespace_id FROM objects WHERE id = claims.object_id) IS NULL"
+/* Rows with a key among the folders $1, or between $2 and $3. The result stands before `after`. */
+#define OVERLAPPING(before, after)                                                                 \
+    AMONG_TEXTS(before " WHERE ((location_key > $2 AND location_key < $3) OR location_key", "$1",  \
+                ")" after)
+#define OVERLAP_ARGUMENTS(key, search, memory)                                                     \
+    folders_over((key), (memory)), sql_text(key),                                                  \
+        ((search) == CLAIMS_OVER ? sql_text(key) : range_end((key), (memory)))
 
 /* The key, and that of each folder above it. */
 static sql_value folders_over(const char *key, arena *memory)
 {
-    buffer folders = buffer_new(memory);
-    json_open_array(&folders, NULL);
+    text_list folders = {0};
     for (const char *slash = strchr(key, '/'); slash; slash = strchr(slash + 1, '/'))
-        json_write_slice(&folders, NULL, (slice){key, (size_t)(slash + 1 - key)});
-    json_close_array(&folders);
-    return sql_text(folders.data);
+        ARRAY_PUSH(memory, folders, slice_text(memory, (slice){key, (size_t)(slash + 1 - key)}));
+    return sql_texts(&folders, memory);
 }
 
 /* The first text past all that start with the key, since '0' follows '/'. */
@@ -36,76 +28,149 @@ static sql_value range_end(const char *key, arena *memory)
     return sql_text(end);
 }
 
-static bool read_owner(store_session *session, sql_statement *found, claim_owner *owner, error *err)
+bool store_list_claims(store_session *session, int64_t object_id, claim_list *out, error *err)
 {
-    TRY(session_read(session, found, err));
-    *owner = (claim_owner){0};
-    if (found->row_count)
-        *owner = (claim_owner){cell_integer(found, 0, 0),
-                               cell_kind(found, 0, 1),
-                               {cell_text(found, 0, 2), cell_text(found, 0, 3)}};
+    static const sql_query query = {.text = "SELECT location_key, claimed_at_ms FROM claims WHERE "
+                                            "object_id = $1 ORDER BY location_key"};
+    sql_statement found = SQL_STATEMENT(&query, sql_integer(object_id));
+    TRY(session_read(session, &found, err));
+    *out = (claim_list){0};
+    for (size_t i = 0; i < found.row_count; i++)
+        ARRAY_PUSH(session->memory, *out,
+                   ((claim){cell_text(&found, i, 0), cell_integer(&found, i, 1)}));
     return true;
 }
 
-bool store_find_claim_over(store_session *session, const char *key, int64_t except_id,
-                           claim_owner *owner, error *err)
+bool store_find_claims(store_session *session, const char *key, claim_search search,
+                       claim_owners *out, error *err)
 {
-    static const sql_query query = {.text = OWNERS "c." POSTGRES_IN_FOLDERS,
-                                    .sqlite = OWNERS "c." SQLITE_IN_FOLDERS};
-    return read_owner(
-        session, &SQL_STATEMENT(&query, sql_integer(except_id), folders_over(key, session->memory)),
-        owner, err);
+    static const sql_query query =
+        OVERLAPPING("SELECT o.id, o.warehouse_id, o.kind, " OBJECT_ACCESS_PATH
+                    ", o.name, o.namespace_id, o.purge_requested"
+                    " FROM claims c JOIN objects o ON o.id = c.object_id",
+                    "");
+    sql_statement found = SQL_STATEMENT(&query, OVERLAP_ARGUMENTS(key, search, session->memory));
+    TRY(session_read(session, &found, err));
+    *out = (claim_owners){0};
+    for (size_t i = 0; i < found.row_count; i++)
+        ARRAY_PUSH(session->memory, *out,
+                   ((claim_owner){cell_integer(&found, i, 0),
+                                  cell_integer(&found, i, 1),
+                                  cell_kind(&found, i, 2),
+                                  {cell_text(&found, i, 3), cell_text(&found, i, 4)},
+                                  !cell_text(&found, i, 5),
+                                  cell_integer(&found, i, 6) == PURGE_BEGUN}));
+    return true;
 }
 
-bool store_find_claim_under(store_session *session, const char *key, int64_t except_id,
-                            claim_owner *owner, error *err)
+bool store_is_staged_by_another(store_session *session, const char *key, claim_search search,
+                                const char *owner, bool *is_staged, error *err)
 {
-    static const sql_query query = {
-        .text =
-            OWNERS "c.location_key > $2 AND c.location_key < $3 ORDER BY c.location_key LIMIT 1"};
-    return read_owner(session,
-                      &SQL_STATEMENT(&query, sql_integer(except_id), sql_text(key),
-                                     range_end(key, session->memory)),
-                      owner, err);
+    static const sql_query query =
+        OVERLAPPING("SELECT 1 FROM staged_claims", " AND owner <> $4 AND expires_at_ms >= $5");
+    return session_read_exists(session,
+                               &SQL_STATEMENT(&query,
+                                              OVERLAP_ARGUMENTS(key, search, session->memory),
+                                              sql_text(owner), sql_integer(clock_now_ms())),
+                               is_staged, err);
 }
 
 bool store_find_namespace_under(store_session *session, const char *key, const char **path,
                                 error *err)
 {
-    static const sql_query query = {
-        .text = "SELECT path FROM namespaces WHERE location_key >= $1 AND location_key < $2"
-                " ORDER BY location_key LIMIT 1"};
+    static const sql_query query = {.text = "SELECT path FROM namespaces WHERE location_key >= $1 "
+                                            "AND location_key < $2 ORDER BY location_key LIMIT 1"};
     sql_statement found = SQL_STATEMENT(&query, sql_text(key), range_end(key, session->memory));
     TRY(session_read(session, &found, err));
     *path = found.row_count ? cell_text(&found, 0, 0) : NULL;
     return true;
 }
 
+bool store_find_namespaces_around(store_session *session, const char *key, claim_search search,
+                                  int64_t warehouse_id, text_list *paths, error *err)
+{
+    static const sql_query query =
+        OVERLAPPING("SELECT path FROM namespaces", " AND warehouse_id = $4");
+    return session_read_texts(session,
+                              &SQL_STATEMENT(&query,
+                                             OVERLAP_ARGUMENTS(key, search, session->memory),
+                                             sql_integer(warehouse_id)),
+                              paths, err);
+}
+
 bool store_add_claim(store_session *session, const char *key, int64_t object_id, error *err)
 {
-    static const sql_query yield = {
-        .text = "DELETE" YIELDING(POSTGRES_IN_FOLDERS) " RETURNING object_id",
-        .sqlite = "DELETE" YIELDING(SQLITE_IN_FOLDERS) " RETURNING object_id"};
-    static const sql_query cancel_purge = {
-        .text = "UPDATE objects SET purge_requested = 0 WHERE id = $1"};
+    static const sql_query yield =
+        OVERLAPPING("DELETE FROM claims",
+                    " AND (SELECT namespace_id FROM objects WHERE id = claims.object_id) IS NULL");
+    static const sql_query unstage = {
+        .text = "DELETE FROM staged_claims WHERE location_key >= $1 AND location_key < $2"};
     static const sql_query insert = {
-        .text = "INSERT INTO claims (location_key, object_id, claimed_at_ms) VALUES ($1, $2, $3)"
-                " ON CONFLICT DO NOTHING"};
+        .text = "INSERT INTO claims (location_key, object_id, claimed_at_ms) VALUES ($1, $2, $3) "
+                "ON CONFLICT DO NOTHING"};
+    static const sql_query raise = {
+        .text = "UPDATE objects SET claims_version = claims_version + 1 WHERE id = $1"};
     sql_statement statements[] = {
-        SQL_STATEMENT(&yield, sql_text(key), folders_over(key, session->memory),
-                      range_end(key, session->memory)),
+        SQL_STATEMENT(&yield, OVERLAP_ARGUMENTS(key, CLAIMS_OVER_AND_UNDER, session->memory)),
+        SQL_STATEMENT(&unstage, sql_text(key), range_end(key, session->memory)),
         SQL_STATEMENT(&insert, sql_text(key), sql_integer(object_id), sql_integer(clock_now_ms())),
+        SQL_STATEMENT(&raise, sql_integer(object_id)),
     };
-    TRY(session_write(session, statements, COUNT_OF(statements), err));
-    for (size_t i = 0; i < statements[0].row_count; i++)
-        TRY(session_write(
-            session, &SQL_STATEMENT(&cancel_purge, sql_integer(cell_integer(&statements[0], i, 0))),
-            1, err));
+    return session_write(session, statements, COUNT_OF(statements), err);
+}
+
+bool store_add_staged_claim(store_session *session, const staged_table *table, const char *key,
+                            int64_t expires_at_ms, error *err)
+{
+    static const sql_query query = {.text =
+                                        "INSERT INTO staged_claims (owner, namespace_id, name, "
+                                        "expires_at_ms, location_key) VALUES ($1, $2, $3, $4, $5)"
+                                        " ON CONFLICT (location_key, owner, namespace_id, name) DO "
+                                        "UPDATE SET expires_at_ms = excluded.expires_at_ms"};
+    return session_write(session,
+                         &SQL_STATEMENT(&query, sql_text(table->owner),
+                                        sql_integer(table->namespace_id), sql_text(table->name),
+                                        sql_integer(expires_at_ms), sql_text(key)),
+                         1, err);
+}
+
+/* Signing asks for every request, so a claim is written only when that adds an hour or more. */
+bool store_renew_staged_claims(store_session *session, const staged_table *table,
+                               int64_t expires_at_ms, text_list *keys, error *err)
+{
+#define STAGED " WHERE owner = $1 AND namespace_id = $2 AND name = $3 AND expires_at_ms >= $4"
+    enum {
+        WORTH_RENEWING_MS = 60 * 60 * 1000
+    };
+    static const sql_query find = {
+        .text = "SELECT location_key, expires_at_ms FROM staged_claims" STAGED
+                " ORDER BY expires_at_ms DESC"};
+    static const sql_query renew = {.text = "UPDATE staged_claims SET expires_at_ms = $5" STAGED
+                                            " AND location_key = $6"};
+    int64_t now = clock_now_ms();
+    sql_statement found =
+        SQL_STATEMENT(&find, sql_text(table->owner), sql_integer(table->namespace_id),
+                      sql_text(table->name), sql_integer(now));
+    TRY(session_read(session, &found, err));
+
+    *keys = (text_list){0};
+    for (size_t i = 0; i < found.row_count && i < MOST_STAGED_CLAIMS; i++) {
+        const char *key = cell_text(&found, i, 0);
+        ARRAY_PUSH(session->memory, *keys, key);
+        TRY(cell_integer(&found, i, 1) > expires_at_ms - WORTH_RENEWING_MS ||
+            session_write_harmless(session,
+                                   &SQL_STATEMENT(&renew, sql_text(table->owner),
+                                                  sql_integer(table->namespace_id),
+                                                  sql_text(table->name), sql_integer(now),
+                                                  sql_integer(expires_at_ms), sql_text(key)),
+                                   err));
+    }
     return true;
 }
 
-bool store_release_claims(store_session *session, int64_t object_id, error *err)
+bool store_expire_staged_claims(store_session *session, error *err)
 {
-    static const sql_query query = {.text = "DELETE FROM claims WHERE object_id = $1"};
-    return session_write(session, &SQL_STATEMENT(&query, sql_integer(object_id)), 1, err);
+    static const sql_query oldest = {.text = "SELECT min(expires_at_ms) FROM staged_claims"};
+    static const sql_query expire = {.text = "DELETE FROM staged_claims WHERE expires_at_ms < $1"};
+    return session_expire(session, &oldest, &expire, err);
 }

@@ -12,31 +12,28 @@
 #define IF_SWAPPED                                                                                 \
     " WHERE $1 IS NULL OR EXISTS (SELECT 1 FROM objects WHERE id = $1 AND commit_id = $2)"
 
-typedef ARRAY_OF(sql_statement) statement_list;
-
-static void add(statement_list *list, sql_statement statement, arena *memory)
-{
-    statement.arguments =
-        arena_copy(memory, statement.arguments, statement.argument_count, sizeof(sql_value));
-    ARRAY_PUSH(memory, *list, statement);
-}
-
 static void add_swap(statement_list *list, const pointer_swap *swap, arena *memory)
 {
     static const sql_query move = {
         .text = "UPDATE objects SET version = version + 1, commit_id = $3, metadata_location = $4,"
                 " turn_since_us = CASE WHEN turn_since_us = $5 THEN 0 ELSE turn_since_us END"
-                " WHERE id = $1 AND version = $2"};
+                " WHERE id = $1 AND version = $2 AND pin_version = coalesce($6, pin_version)"};
     static const sql_query check = {
         .text = "UPDATE objects SET version = version WHERE id = $1 AND version = $2"};
-    if (swap->commit_id)
-        add(list,
-            SQL_STATEMENT(&move, sql_integer(swap->id), sql_integer(swap->version),
-                          sql_text(swap->commit_id), sql_text(swap->metadata_location),
-                          sql_integer(swap->turn_since_us)),
-            memory);
-    else
-        add(list, SQL_STATEMENT(&check, sql_integer(swap->id), sql_integer(swap->version)), memory);
+    static const sql_query stage = {
+        .text = "UPDATE pins SET version = version + 1, commit_id = coalesce($3, commit_id), "
+                "metadata_location = coalesce($4, metadata_location)"
+                " WHERE object_id = $1 AND version = $2 AND transaction_id = $7"};
+    statements_add(list,
+                   SQL_STATEMENT(swap->transaction_id ? &stage
+                                 : swap->commit_id    ? &move
+                                                      : &check,
+                                 sql_integer(swap->id), sql_integer(swap->version),
+                                 sql_text(swap->commit_id), sql_text(swap->metadata_location),
+                                 sql_integer(swap->turn_since_us),
+                                 swap->pin_version ? sql_integer(*swap->pin_version) : sql_id(0),
+                                 sql_text(swap->transaction_id)),
+                   memory);
 }
 
 static void add_record(statement_list *list, const pointer_swap *guard, const commit_record *record,
@@ -45,17 +42,22 @@ static void add_record(statement_list *list, const pointer_swap *guard, const co
     static const sql_query query = {
         .text = "INSERT INTO commits (commit_id, committed_at_ms, warehouse_id, event, kind, "
                 "object_id, version,"
-                " namespace_path, name, snapshot_id, metadata_location, body_hash, idempotency_key)"
-                " SELECT $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15" IF_SWAPPED};
+                " namespace_path, name, snapshot_id, metadata_location, body_hash, "
+                "idempotency_key, principal, transaction_id, details, feed_place)"
+                " SELECT $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
+                "$19" IF_SWAPPED};
     sql_value snapshot_id = {.integer = record->snapshot_id, .is_null = !record->has_snapshot};
-    add(list,
+    statements_add(
+        list,
         SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id),
                       sql_text(record->commit_id), sql_integer(clock_now_ms()),
                       sql_integer(record->warehouse_id), sql_text(record->event),
                       sql_text(record->kind), sql_id(record->object_id), sql_id(record->version),
-                      sql_text(record->name.namespace_path), sql_text(record->name.name),
-                      snapshot_id, sql_text(record->metadata_location), sql_text(record->body_hash),
-                      sql_text(record->idempotency_key)),
+                      sql_text(record->name.namespace_path ? record->name.namespace_path : ""),
+                      sql_text(record->name.name), snapshot_id, sql_text(record->metadata_location),
+                      sql_text(record->body_hash), sql_text(record->idempotency_key),
+                      sql_text(record->principal), sql_text(record->transaction_id),
+                      sql_text(record->details), record->is_hidden ? sql_integer(0) : sql_id(0)),
         memory);
 }
 
@@ -66,24 +68,26 @@ static void add_outcome(statement_list *list, const pointer_swap *guard,
         .text = "INSERT INTO idempotency_keys (idempotency_key, request_hash, expires_at_ms, "
                 "error_status,"
                 " object_id, body) SELECT $3, $4, $5, $6, $7, $8" IF_SWAPPED};
-    add(list,
-        SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id), sql_text(outcome->key),
-                      sql_text(outcome->request_hash), sql_integer(outcome->expires_at_ms),
-                      sql_id(outcome->error_status), sql_id(outcome->object_id),
-                      sql_text(outcome->body)),
-        memory);
+    statements_add(list,
+                   SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id),
+                                 sql_text(outcome->key), sql_text(outcome->request_hash),
+                                 sql_integer(outcome->expires_at_ms), sql_id(outcome->error_status),
+                                 sql_id(outcome->object_id), sql_text(outcome->body)),
+                   memory);
 }
 
-static void add_doomed(statement_list *list, const pointer_swap *guard, const doomed_file *file,
-                       arena *memory)
+static void add_doomed(statement_list *list, const pointer_swap *guard,
+                       const store_changes *changes, arena *memory)
 {
-    static const sql_query query = {
-        .text = "INSERT INTO doomed_files (location_key, expires_at_ms) SELECT $3, $4" IF_SWAPPED
-                " ON CONFLICT (location_key) DO UPDATE SET expires_at_ms = excluded.expires_at_ms"};
-    add(list,
-        SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id), sql_text(file->key),
-                      sql_integer(file->expires_at_ms)),
-        memory);
+    static const sql_query query = FROM_TEXTS(
+        "INSERT INTO doomed_files (location_key, expires_at_ms) SELECT DISTINCT value, $4", "$3",
+        IF_SWAPPED
+        " ON CONFLICT (location_key) DO UPDATE SET expires_at_ms = excluded.expires_at_ms");
+    statements_add(list,
+                   SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id),
+                                 sql_texts(&changes->doomed, memory),
+                                 sql_integer(changes->doomed_until_ms)),
+                   memory);
 }
 
 static int by_id(const void *left, const void *right)
@@ -111,8 +115,8 @@ bool store_write(store_session *session, store_changes *changes, error *err)
     ARRAY_EACH (outcome, changes->outcomes)
         add_outcome(&list, &guard, outcome, session->memory);
 
-    ARRAY_EACH (file, changes->doomed)
-        add_doomed(&list, &guard, file, session->memory);
+    if (changes->doomed.count)
+        add_doomed(&list, &guard, changes, session->memory);
 
     if (!session_write(session, list.items, list.count, err)) {
         if (err->kind == ERROR_ALREADY_EXISTS)
@@ -137,25 +141,41 @@ bool store_has_snapshot_commit(store_session *session, int64_t object_id, int64_
                                found, err);
 }
 
-bool store_has_renamed_commit(store_session *session, const object_key *key, int64_t snapshot_id,
-                              const char *body_hash, bool *found, error *err)
+bool store_find_landed_commit(store_session *session, int64_t warehouse_id, const object_name *name,
+                              const char *body_hash, commit_record *out, error *err)
 {
     static const sql_query query = {
-        .text = "SELECT 1 FROM commits c JOIN objects o ON o.id = c.object_id"
-                " WHERE c.snapshot_id = $1 AND c.body_hash = $2 AND c.warehouse_id = $3"
-                " AND c.namespace_path = $4 AND c.name = $5 AND o.namespace_id IS NOT NULL"};
-    return session_read_exists(session,
-                               &SQL_STATEMENT(&query, sql_integer(snapshot_id), sql_text(body_hash),
-                                              sql_integer(key->warehouse_id),
-                                              sql_text(key->name.namespace_path),
-                                              sql_text(key->name.name)),
-                               found, err);
+        .text =
+            "SELECT c.commit_id, c.object_id, c.metadata_location, c.transaction_id FROM commits c"
+            " LEFT JOIN transactions t ON t.transaction_id = c.transaction_id"
+            " WHERE c.body_hash = $1 AND c.snapshot_id IS NOT NULL AND c.warehouse_id = $2"
+            " AND ($3 IS NULL OR (c.namespace_path = $3 AND c.name = $4))"
+            " AND (c.feed_place IS NULL OR c.feed_place > 0 OR (t.state = 'open' AND "
+            "t.expires_at_ms >= $5)) ORDER BY c.id DESC LIMIT 1"};
+    sql_statement found =
+        SQL_STATEMENT(&query, sql_text(body_hash), sql_integer(warehouse_id),
+                      sql_text(name ? name->namespace_path : NULL),
+                      sql_text(name ? name->name : NULL), sql_integer(clock_now_ms()));
+    TRY(session_read(session, &found, err));
+    *out = (commit_record){0};
+    if (found.row_count)
+        *out = (commit_record){.commit_id = cell_text(&found, 0, 0),
+                               .object_id = cell_integer(&found, 0, 1),
+                               .metadata_location = cell_text(&found, 0, 2),
+                               .transaction_id = cell_text(&found, 0, 3)};
+    return true;
 }
 
-bool store_is_doomed(store_session *session, const char *key, bool *doomed, error *err)
+bool store_find_doomed(store_session *session, const text_list *keys, const char **doomed,
+                       error *err)
 {
-    static const sql_query query = {.text = "SELECT 1 FROM doomed_files WHERE location_key = $1"};
-    return session_read_exists(session, &SQL_STATEMENT(&query, sql_text(key)), doomed, err);
+    static const sql_query query =
+        AMONG_TEXTS("SELECT location_key FROM doomed_files WHERE location_key", "$1", "");
+    text_list found;
+    TRY(session_read_texts(session, &SQL_STATEMENT(&query, sql_texts(keys, session->memory)),
+                           &found, err));
+    *doomed = found.count ? found.items[0] : NULL;
+    return true;
 }
 
 bool store_expire_doomed(store_session *session, error *err)

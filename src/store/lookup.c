@@ -60,7 +60,7 @@ static size_t take_waiting(store *database, lookup **taken)
     return count;
 }
 
-static bool same_key(const object_key *left, const object_key *right)
+bool object_keys_equal(const object_key *left, const object_key *right)
 {
     return left->warehouse_id == right->warehouse_id && left->kind == right->kind &&
            text_equal(left->name.name, right->name.name) &&
@@ -75,7 +75,7 @@ static void answer(store *database, lookup **taken, size_t count)
     size_t *places = ARENA_ARRAY(results, size_t, count);
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++) {
-        while (places[i] < distinct && !same_key(&keys[places[i]], taken[i]->key))
+        while (places[i] < distinct && !object_keys_equal(&keys[places[i]], taken[i]->key))
             places[i]++;
         if (places[i] == distinct)
             keys[distinct++] = *taken[i]->key;

@@ -3,18 +3,6 @@
 #include "growler/base/hash.h"
 #include "session.h"
 
-bool store_put_warehouse(store_session *session, const char *name, const char *location,
-                         int64_t *id, error *err)
-{
-    static const sql_query query = {
-        .text = "INSERT INTO warehouses (name, location) VALUES ($1, $2)"
-                " ON CONFLICT (name) DO UPDATE SET location = excluded.location RETURNING id"};
-    sql_statement statement = SQL_STATEMENT(&query, sql_text(name), sql_text(location));
-    TRY(session_write(session, &statement, 1, err));
-    *id = cell_integer(&statement, 0, 0);
-    return true;
-}
-
 const char *namespace_key(int64_t warehouse_id, const char *path, arena *memory)
 {
     return hash_sha256_hex(memory,
@@ -47,10 +35,14 @@ bool store_list_namespaces(store_session *session, const namespace_row *parent, 
         .text =
             "SELECT name FROM namespaces WHERE warehouse_id = $1 AND parent_id = $2 AND name > $3"
             " ORDER BY name LIMIT $4"};
+    static const sql_query chosen = AMONG_TEXTS("SELECT name FROM namespaces WHERE warehouse_id = "
+                                                "$1 AND parent_id = $2 AND name > $3 AND name",
+                                                "$5", " ORDER BY name LIMIT $4");
     return session_read_page(session,
-                             &SQL_STATEMENT(&query, sql_integer(parent->warehouse_id),
+                             &SQL_STATEMENT(page->only ? &chosen : &query,
+                                            sql_integer(parent->warehouse_id),
                                             sql_integer(parent->id), sql_text(page->after),
-                                            page_limit(page)),
+                                            page_limit(page), sql_text(page->only)),
                              page, err);
 }
 
@@ -93,8 +85,17 @@ bool store_update_namespace(store_session *session, const namespace_row *row, er
                          1, err);
 }
 
-bool store_delete_namespace(store_session *session, int64_t id, error *err)
+bool store_delete_namespace(store_session *session, const namespace_row *row, error *err)
 {
-    static const sql_query query = {.text = "DELETE FROM namespaces WHERE id = $1"};
-    return session_write(session, &SQL_STATEMENT(&query, sql_integer(id)), 1, err);
+    static const sql_query revoke = {.text = "DELETE FROM grants WHERE namespace_id = $1"};
+    static const sql_query hand_up = {
+        .text = "UPDATE objects SET last_namespace_id = $2 WHERE last_namespace_id = $1"};
+    static const sql_query remove = {.text = "DELETE FROM namespaces WHERE id = $1"};
+    sql_statement statements[] = {
+        SQL_STATEMENT(&revoke, sql_integer(row->id)),
+        SQL_STATEMENT(&hand_up, sql_integer(row->id), sql_id(row->parent_id)),
+        SQL_STATEMENT(&remove, sql_integer(row->id)),
+    };
+    TRY(session_write(session, statements, COUNT_OF(statements), err));
+    return !statements[0].changed || session_write_access(session, NULL, 0, err);
 }

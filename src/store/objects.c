@@ -4,8 +4,6 @@
 #include "growler/base/json_writer.h"
 #include "session.h"
 
-#define ROW_COLUMNS "id, kind, version, commit_id, metadata_location, turn_since_us, turn_until_ms"
-
 const char *const object_kind_names[] = {"table", "view", "function", NULL};
 
 object_kind cell_kind(const sql_statement *statement, size_t row, size_t column)
@@ -17,8 +15,7 @@ object_kind cell_kind(const sql_statement *statement, size_t row, size_t column)
     return kind;
 }
 
-/* Reads the namespace's id, and then ROW_COLUMNS. */
-static object_row read_row(const sql_statement *statement, size_t row)
+object_row cell_object(const sql_statement *statement, size_t row)
 {
     return (object_row){
         .namespace_id = cell_integer(statement, row, 0),
@@ -29,32 +26,34 @@ static object_row read_row(const sql_statement *statement, size_t row)
         .metadata_location = cell_text(statement, row, 5),
         .turn_since_us = cell_integer(statement, row, 6),
         .turn_until_ms = cell_integer(statement, row, 7),
+        .claims_version = cell_integer(statement, row, 8),
+        .pin_version = cell_integer(statement, row, 9),
     };
 }
 
 bool store_find_objects(store_session *session, const object_key *keys, size_t count,
                         object_row *rows, error *err)
 {
-    enum {
-        POSITION_COLUMN = 8
-    };
+#define FOUND_COLUMNS                                                                              \
+    "n.id, o.id, kind, version, commit_id, metadata_location, turn_since_us, turn_until_ms, "      \
+    "claims_version, pin_version,"                                                                 \
+    " (SELECT 1 FROM pins WHERE object_id = o.id LIMIT 1), (SELECT epoch FROM access_epoch)"
     /* The limits keep PostgreSQL to one index probe for each key, whatever its statistics say. */
     static const sql_query query = {
-        .text = "SELECT n.namespace_id, " ROW_COLUMNS ", k.place"
-                " FROM json_to_recordset($1::json) AS k (place int, path text, function bigint, "
-                "name text)"
-                " CROSS JOIN LATERAL (SELECT id AS namespace_id FROM namespaces WHERE path_key = "
-                "k.path LIMIT 1) n"
-                " LEFT JOIN LATERAL (SELECT " ROW_COLUMNS
-                " FROM objects WHERE namespace_id = n.namespace_id"
-                " AND is_function = k.function AND name = k.name LIMIT 1) o ON true",
-        .sqlite = "SELECT n.id, o.id, kind, version, commit_id, metadata_location, turn_since_us, "
-                  "turn_until_ms, k.key"
-                  " FROM json_each($1) k"
-                  " CROSS JOIN namespaces n ON n.path_key = k.value ->> 'path'"
+        .text =
+            "SELECT " FOUND_COLUMNS ", k.place"
+            " FROM json_to_recordset($1::json) AS k (place int, path text, function bigint, name "
+            "text)"
+            " LEFT JOIN LATERAL (SELECT id FROM namespaces WHERE path_key = k.path LIMIT 1) n ON "
+            "true"
+            " LEFT JOIN LATERAL (SELECT " OBJECT_COLUMNS " FROM objects WHERE namespace_id = n.id"
+            " AND is_function = k.function AND name = k.name LIMIT 1) o ON true",
+        .sqlite = "SELECT " FOUND_COLUMNS ", k.key FROM json_each($1) k"
+                  " LEFT JOIN namespaces n ON n.path_key = k.value ->> 'path'"
                   " LEFT JOIN objects o ON o.namespace_id = n.id"
                   " AND o.is_function = k.value ->> 'function' AND o.name = k.value ->> 'name'",
     };
+
     buffer wanted = buffer_new(session->memory);
     json_open_array(&wanted, NULL);
     for (size_t i = 0; i < count; i++) {
@@ -66,24 +65,26 @@ bool store_find_objects(store_session *session, const object_key *keys, size_t c
         json_write_integer(&wanted, "function", keys[i].kind == OBJECT_FUNCTION);
         json_write_text(&wanted, "name", keys[i].name.name);
         json_close_object(&wanted);
-        rows[i] = (object_row){0};
     }
     json_close_array(&wanted);
 
     sql_statement found = SQL_STATEMENT(&query, sql_text(wanted.data));
     TRY(session_read(session, &found, err));
-    for (size_t i = 0; i < found.row_count; i++)
-        rows[cell_integer(&found, i, POSITION_COLUMN)] = read_row(&found, i);
+    for (size_t i = 0; i < found.row_count; i++) {
+        object_row *row = &rows[cell_integer(&found, i, OBJECT_COLUMN_COUNT + 2)];
+        *row = cell_object(&found, i);
+        row->is_pinned = cell_integer(&found, i, OBJECT_COLUMN_COUNT);
+        row->epoch = cell_integer(&found, i, OBJECT_COLUMN_COUNT + 1);
+    }
     return true;
 }
 
 bool store_find_object_by_id(store_session *session, int64_t id, object_row *row, error *err)
 {
-    static const sql_query query = {.text = "SELECT namespace_id, " ROW_COLUMNS
-                                            " FROM objects WHERE id = $1"};
+    static const sql_query query = {.text = "SELECT " OBJECT_COLUMNS " FROM objects WHERE id = $1"};
     sql_statement found = SQL_STATEMENT(&query, sql_integer(id));
     TRY(session_read(session, &found, err));
-    *row = found.row_count ? read_row(&found, 0) : (object_row){0};
+    *row = found.row_count ? cell_object(&found, 0) : (object_row){0};
     return true;
 }
 
@@ -93,11 +94,34 @@ bool store_list_objects(store_session *session, int64_t namespace_id, object_kin
     static const sql_query query = {
         .text = "SELECT name FROM objects WHERE namespace_id = $1 AND kind = $2 AND name > $3"
                 " ORDER BY name LIMIT $4"};
-    return session_read_page(session,
-                             &SQL_STATEMENT(&query, sql_integer(namespace_id),
-                                            sql_text(object_kind_names[kind]),
-                                            sql_text(page->after), page_limit(page)),
-                             page, err);
+    static const sql_query chosen = AMONG_IDS(
+        "SELECT name FROM objects WHERE namespace_id = $1 AND kind = $2 AND name > $3 AND id", "$5",
+        " ORDER BY name LIMIT $4");
+    return session_read_page(
+        session,
+        &SQL_STATEMENT(page->only ? &chosen : &query, sql_integer(namespace_id),
+                       sql_text(object_kind_names[kind]), sql_text(page->after), page_limit(page),
+                       sql_text(page->only)),
+        page, err);
+}
+
+bool store_list_tables_below(store_session *session, int64_t warehouse_id, int64_t namespace_id,
+                             table_places *out, error *err)
+{
+    static const sql_query query = {
+        .text = "WITH RECURSIVE below AS (SELECT id, path FROM namespaces WHERE id = $2"
+                " UNION ALL SELECT n.id, n.path FROM below b JOIN namespaces n ON n.warehouse_id = "
+                "$1 AND n.parent_id = b.id)"
+                " SELECT o.id, b.path FROM below b JOIN objects o ON o.namespace_id = b.id AND "
+                "o.kind = 'table'"};
+    sql_statement found =
+        SQL_STATEMENT(&query, sql_integer(warehouse_id), sql_integer(namespace_id));
+    TRY(session_read(session, &found, err));
+    *out = (table_places){0};
+    for (size_t i = 0; i < found.row_count; i++)
+        ARRAY_PUSH(session->memory, *out,
+                   ((table_place){cell_integer(&found, i, 0), cell_text(&found, i, 1)}));
+    return true;
 }
 
 static bool write_row(store_session *session, sql_statement *statement, object_row *row, error *err)
@@ -105,8 +129,20 @@ static bool write_row(store_session *session, sql_statement *statement, object_r
     TRY(session_write(session, statement, 1, err));
     if (statement->row_count != 1)
         return fail(err, ERROR_INTERNAL, "A row of the database changed under the structure lock");
-    *row = read_row(statement, 0);
+    *row = cell_object(statement, 0);
     return true;
+}
+
+/* Where an object with grants is decides which namespaces their holders see. */
+bool session_move_object(store_session *session, sql_statement *statement, object_row *row,
+                         error *err)
+{
+    static const sql_query query = {.text = "SELECT 1 FROM grants WHERE object_id = $1 LIMIT 1"};
+    bool has_grants;
+    TRY(write_row(session, statement, row, err) &&
+        session_read_exists(session, &SQL_STATEMENT(&query, sql_integer(row->id)), &has_grants,
+                            err));
+    return !has_grants || session_write_access(session, NULL, 0, err);
 }
 
 bool store_insert_object(store_session *session, const object_key *key, object_row *row, error *err)
@@ -114,8 +150,8 @@ bool store_insert_object(store_session *session, const object_key *key, object_r
     static const sql_query query = {
         .text = "INSERT INTO objects (warehouse_id, namespace_id, is_function, name, kind, "
                 "version, commit_id,"
-                " metadata_location, created_at_ms) VALUES ($1, $2, $3, $4, $5, 1, $6, $7, $8)"
-                " RETURNING namespace_id, " ROW_COLUMNS};
+                " metadata_location, created_at_ms) VALUES ($1, $2, $3, $4, $5, 1, $6, $7, $8) "
+                "RETURNING " OBJECT_COLUMNS};
     return write_row(
         session,
         &SQL_STATEMENT(&query, sql_integer(key->warehouse_id), sql_integer(row->namespace_id),
@@ -129,26 +165,14 @@ bool store_rename_object(store_session *session, object_row *row, int64_t namesp
                          const char *name, error *err)
 {
     static const sql_query query = {
-        .text =
-            "UPDATE objects SET namespace_id = $2, name = $3, version = version + 1 WHERE id = $1"
-            " RETURNING namespace_id, " ROW_COLUMNS};
-    return write_row(
+        .text = "UPDATE objects SET namespace_id = $2, name = $3, version = version + 1, "
+                "last_namespace_id = NULL, dropped_at_ms = NULL,"
+                " dropped_from = NULL, dropped_by = NULL, dropper = NULL, is_restorable = 0, "
+                "purge_requested = 0 WHERE id = $1 RETURNING " OBJECT_COLUMNS};
+    return session_move_object(
         session,
         &SQL_STATEMENT(&query, sql_integer(row->id), sql_integer(namespace_id), sql_text(name)),
         row, err);
-}
-
-bool store_drop_object(store_session *session, object_row *row, const char *namespace_path,
-                       bool purge, error *err)
-{
-    static const sql_query query = {
-        .text = "UPDATE objects SET namespace_id = NULL, dropped_from = $2, dropped_at_ms = $3,"
-                " purge_requested = $4, version = version + 1 WHERE id = $1"
-                " RETURNING namespace_id, " ROW_COLUMNS};
-    return write_row(session,
-                     &SQL_STATEMENT(&query, sql_integer(row->id), sql_text(namespace_path),
-                                    sql_integer(clock_now_ms()), sql_integer(purge)),
-                     row, err);
 }
 
 bool store_take_turn(store_session *session, int64_t id, int64_t since_us, int64_t until_ms,

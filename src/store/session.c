@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "growler/base/clock.h"
+#include "growler/base/hash.h"
+#include "growler/base/json_writer.h"
 
 enum {
     READ_ATTEMPTS = 3,
@@ -79,8 +81,7 @@ static bool run(store_session *session, sql_statement *statements, size_t count,
                                       next_deadline(session->database), session->memory, err);
 }
 
-/* For what cannot have been committed, whatever became of the connection. */
-static bool had_no_effect(error *err)
+bool session_had_no_effect(error *err)
 {
     if (err->kind == ERROR_OUTCOME_UNKNOWN)
         err->kind = ERROR_UNAVAILABLE;
@@ -90,7 +91,7 @@ static bool had_no_effect(error *err)
 bool session_read(store_session *session, sql_statement *statement, error *err)
 {
     if (session->held)
-        return run(session, statement, 1, err) || had_no_effect(err);
+        return run(session, statement, 1, err) || session_had_no_effect(err);
 
     int64_t deadline = next_deadline(session->database);
     for (int attempt = 1;; attempt++) {
@@ -101,14 +102,14 @@ bool session_read(store_session *session, sql_statement *statement, error *err)
             return true;
         if (err->kind != ERROR_OUTCOME_UNKNOWN || attempt == READ_ATTEMPTS ||
             clock_steady_ms() >= deadline)
-            return had_no_effect(err);
+            return session_had_no_effect(err);
     }
 }
 
 bool session_write(store_session *session, sql_statement *statements, size_t count, error *err)
 {
     if (session->held)
-        return run(session, statements, count, err) || had_no_effect(err);
+        return run(session, statements, count, err) || session_had_no_effect(err);
 
     TRY(hold(session, session->database->driver->has_one_writer, err));
     bool succeeded = run(session, statements, count, err);
@@ -124,9 +125,48 @@ bool session_read_exists(store_session *session, sql_statement *statement, bool 
     return true;
 }
 
+bool session_read_texts(store_session *session, sql_statement *statement, text_list *texts,
+                        error *err)
+{
+    TRY(session_read(session, statement, err));
+    *texts = (text_list){.items = statement->cells, .count = statement->row_count};
+    return true;
+}
+
+void statements_add(statement_list *list, sql_statement statement, arena *memory)
+{
+    statement.arguments =
+        arena_copy(memory, statement.arguments, statement.argument_count, sizeof(sql_value));
+    ARRAY_PUSH(memory, *list, statement);
+}
+
+sql_value sql_texts(const text_list *texts, arena *memory)
+{
+    buffer array = buffer_new(memory);
+    json_open_array(&array, NULL);
+    ARRAY_EACH (text, *texts)
+        json_write_text(&array, NULL, *text);
+    json_close_array(&array);
+    return sql_text(array.data);
+}
+
+/* The step is random, so that a database that falls back to a backup does not reuse an epoch. */
+bool session_write_access(store_session *session, sql_statement *statements, size_t count,
+                          error *err)
+{
+    enum {
+        LONGEST_STEP = 1 << 20
+    };
+    static const sql_query raise = {.text = "UPDATE access_epoch SET epoch = epoch + $1"};
+    return (!count || session_write(session, statements, count, err)) &&
+           session_write(session,
+                         &SQL_STATEMENT(&raise, sql_integer(1 + random_positive() % LONGEST_STEP)),
+                         1, err);
+}
+
 bool session_write_harmless(store_session *session, sql_statement *statement, error *err)
 {
-    return session_write(session, statement, 1, err) || had_no_effect(err);
+    return session_write(session, statement, 1, err) || session_had_no_effect(err);
 }
 
 bool session_expire(store_session *session, const sql_query *oldest, const sql_query *expire,

@@ -35,12 +35,54 @@ static inline sql_value sql_text(const char *text)
     return (sql_value){.is_text = true, .text = text, .is_null = text == NULL};
 }
 
+/* A JSON array, for the queries below. */
+sql_value sql_texts(const text_list *texts, arena *memory);
+
+/* Queries in both dialects, over a JSON array: `before` ends in a column that must be in it, or
+ * selects its `value`. */
+#define SQLITE_AMONG(array) " IN (SELECT value FROM json_each(" array "))"
+#define POSTGRES_AMONG_IDS(array)                                                                  \
+    " = ANY (ARRAY (SELECT json_array_elements_text(" array "::json)::bigint))"
+#define AMONG_IDS(before, array, after)                                                            \
+    {                                                                                              \
+        .text = before POSTGRES_AMONG_IDS(array) after, .sqlite = before SQLITE_AMONG(array) after \
+    }
+#define AMONG_TEXTS(before, array, after)                                                          \
+    {                                                                                              \
+        .text = before " = ANY (ARRAY (SELECT json_array_elements_text(" array "::json)))" after,  \
+        .sqlite = before SQLITE_AMONG(array) after                                                 \
+    }
+#define FROM_TEXTS(before, array, after)                                                           \
+    {                                                                                              \
+        .text = before " FROM json_array_elements_text(" array "::json)" after,                    \
+        .sqlite = before " FROM json_each(" array ")" after                                        \
+    }
+
+/* What `cell_object` reads, from the first column on. */
+#define OBJECT_COLUMNS                                                                             \
+    "namespace_id, id, kind, version, commit_id, metadata_location, turn_since_us, "               \
+    "turn_until_ms, claims_version, pin_version"
+enum {
+    OBJECT_COLUMN_COUNT = 10
+};
+
+/* The path of the namespace whose grants apply to the object `o`, or "" if only the warehouse's do.
+ */
+#define OBJECT_ACCESS_PATH                                                                         \
+    "coalesce((SELECT a.path FROM namespaces a WHERE a.id = coalesce(o.namespace_id, "             \
+    "o.last_namespace_id)), '')"
+
 /* The arguments last to the end of the enclosing block. */
 #define SQL_STATEMENT(sql, ...)                                                                    \
     ((sql_statement){.query = (sql),                                                               \
                      .arguments = (const sql_value[]){__VA_ARGS__},                                \
                      .argument_count =                                                             \
                          sizeof((const sql_value[]){__VA_ARGS__}) / sizeof(sql_value)})
+
+typedef ARRAY_OF(sql_statement) statement_list;
+
+/* Copies the arguments. */
+void statements_add(statement_list *list, sql_statement statement, arena *memory);
 
 /* Runs one statement that only reads. Outside a transaction, a broken connection is replaced. */
 MUST_CHECK bool session_read(store_session *session, sql_statement *statement, error *err);
@@ -49,6 +91,21 @@ MUST_CHECK bool session_write(store_session *session, sql_statement *statements,
 
 MUST_CHECK bool session_read_exists(store_session *session, sql_statement *statement, bool *has_row,
                                     error *err);
+
+MUST_CHECK bool session_read_texts(store_session *session, sql_statement *statement,
+                                   text_list *texts, error *err);
+
+/* Inside a transaction: writes what bears on access, and raises the epoch. */
+MUST_CHECK bool session_write_access(store_session *session, sql_statement *statements,
+                                     size_t count, error *err);
+
+/* Inside a transaction: moves, drops or restores the object by a statement that returns
+ * OBJECT_COLUMNS. */
+MUST_CHECK bool session_move_object(store_session *session, sql_statement *statement,
+                                    object_row *row, error *err);
+
+/* Makes a failure certain, for what cannot have been committed or does no harm. Returns false. */
+bool session_had_no_effect(error *err);
 
 /* For a write that does no harm whether or not it took effect, so that its failure is never in
  * doubt. */
@@ -67,6 +124,7 @@ const char *cell_text(const sql_statement *statement, size_t row, size_t column)
 int64_t cell_integer(const sql_statement *statement, size_t row, size_t column); /* 0 for NULL */
 
 object_kind cell_kind(const sql_statement *statement, size_t row, size_t column);
+object_row cell_object(const sql_statement *statement, size_t row);
 
 /* A page's query takes one row more than the limit, which tells whether there are more. */
 sql_value page_limit(const name_page *page);

@@ -13,6 +13,12 @@ typedef enum {
 void compress_gzip(buffer *out, slice bytes);
 void compress_deflate(buffer *out, slice bytes);
 
+/*
+ * What must stand around `tail`, once deflated, for the whole to be the gzip form of `head` and
+ * then `tail`. The head is not compressed, so the size tells nothing of a secret in it.
+ */
+void compress_frame_gzip(slice head, slice tail, buffer *before, buffer *after);
+
 bool is_gzip(slice bytes);
 
 /*

@@ -21,3 +21,7 @@ void percent_encode(buffer *out, slice text, const char *keep);
 
 /* Decodes once; `+` is a space. False for a broken escape. The result ends in NUL. */
 MUST_CHECK bool percent_decode(slice text, arena *memory, slice *decoded);
+
+/* RFC 4648's standard alphabet, with padding. The decoded bytes end in NUL. */
+void base64_encode(buffer *out, slice bytes);
+MUST_CHECK bool base64_decode(slice text, arena *memory, slice *bytes);

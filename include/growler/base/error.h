@@ -17,7 +17,11 @@ typedef enum {
     ERROR_ILLEGAL_ARGUMENT, /* invalid, where Java clients expect that very exception */
     ERROR_UNPROCESSABLE,
     ERROR_TOO_LARGE,
+    ERROR_UNAUTHORIZED, /* the caller is not known */
     ERROR_FORBIDDEN,
+    ERROR_THROTTLED,
+    ERROR_TRANSACTION_ENDED, /* or never was the caller's */
+    ERROR_CURSOR_EXPIRED,
     ERROR_NO_ROUTE,
     ERROR_WRONG_METHOD,
     ERROR_NO_WAREHOUSE,
@@ -31,6 +35,7 @@ typedef enum {
     ERROR_ALREADY_EXISTS,
     ERROR_NOT_EMPTY,
     ERROR_CONFLICT,        /* a requirement failed: the client may refresh and try again */
+    ERROR_PINNED,          /* an open transaction needs the table as it is */
     ERROR_LOST_SWAP,       /* another writer moved the pointer first; the commit path retries */
     ERROR_KEY_TAKEN,       /* the idempotency key already has an outcome, which is the answer */
     ERROR_OUTCOME_UNKNOWN, /* the change may have taken effect */

@@ -26,12 +26,14 @@ bool secret_equal(slice left, slice right);
 /* Murmur3, the 32-bit x86 variant. */
 uint32_t hash_murmur3(slice bytes, uint32_t seed);
 uint32_t hash_crc32(slice bytes);
+slice hash_md5(arena *memory, slice bytes); /* only for protocols that demand it */
 
 /* For hash tables. Keyed anew in each process, so that clients cannot choose keys that collide. */
 uint64_t hash_bytes(slice bytes);
 
 void random_fill(void *bytes, size_t size);
-int64_t random_positive(void); /* 1 to INT64_MAX */
+int64_t random_positive(void);                                /* 1 to INT64_MAX */
+const char *random_secret(arena *memory, const char *prefix); /* 256 bits in hexadecimal after it */
 
 /* A random UUID, in lower case. */
 const char *uuid_new(arena *memory);

@@ -25,6 +25,8 @@ static inline bool text_equal(const char *left, const char *right)
     return strcmp(left, right) == 0;
 }
 
+typedef ARRAY_OF(const char *) text_list;
+
 int slice_compare(slice left, slice right); /* bytewise, unsigned */
 bool slice_equal(slice left, slice right);
 bool text_starts_with(const char *text, const char *prefix);

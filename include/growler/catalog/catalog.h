@@ -1,28 +1,61 @@
 #pragma once
 
+#include "growler/auth/auth.h"
 #include "growler/base/json.h"
 #include "growler/storage/storage.h"
 #include "growler/store/commits.h"
+#include "growler/store/transactions.h"
 
 #define DEFAULT_WAREHOUSE "default"
 
 typedef struct catalog catalog;
 
+/* How clients get to S3. */
+typedef enum {
+    STORAGE_ASKED,
+    STORAGE_VEND,
+    STORAGE_SIGN,
+    STORAGE_NONE
+} storage_access;
+
+/* In order, ending in NULL. */
+extern const char *const storage_access_names[];
+
+/* What a client has asked for. */
+enum {
+    DELEGATE_BY_KEYS = 1 << 0,
+    DELEGATE_BY_SIGNING = 1 << 1
+};
+
+/* One version of a warehouse's settings. It lives as long as the catalog. */
 typedef struct {
     int64_t id;
     const char *name;
     location root;
-    ARRAY_OF(location) other_roots; /* where else its tables may live */
+    location_list other_roots; /* where else its tables may live */
+    storage_options service;
+    storage_access access;
+    const char *trino_catalog; /* or NULL */
     storage *files;
 } warehouse;
 
 typedef struct {
+    const char *name;
+    key_source keys;
+} storage_profile;
+
+typedef struct {
     store *database;
+    authenticator *gate;
+    bool is_exposed;             /* it listens beyond loopback without authentication */
     warehouse default_warehouse; /* the catalog fills in its id and name */
+    ARRAY_OF(storage_profile) profiles;
     size_t cache_size;
     size_t max_metadata_size;
     int64_t commit_timeout_ms;
     int64_t idempotency_lifetime_ms;
+    int64_t event_retention_ms;
+    int64_t drop_retention_ms;
     const char *scan_planning_mode; /* "client" or "server", or NULL to let clients choose */
     size_t plan_page_size;
     int64_t plan_lifetime_ms;
@@ -34,20 +67,32 @@ MUST_CHECK bool catalog_open(const catalog_options *options, arena *memory, cata
                              error *err);
 
 MUST_CHECK bool catalog_check_ready(catalog *self, error *err);
-MUST_CHECK bool catalog_find_warehouse(const catalog *self, const char *name, const warehouse **out,
-                                       error *err);
+
+/* Ends the requests that only wait, so that the server can stop. */
+void catalog_drain(catalog *self);
 
 /* One request, as the catalog sees it. Results live in `memory`. */
 typedef struct {
     catalog *owner;
     const warehouse *house;
     arena *memory;
+
+    const char *token; /* or NULL */
+    const caller *who;
+    int64_t epoch; /* of the access rules that `who` was read under; 0 for the server's own call */
+    privilege needs; /* on each table, view or function that the call names */
+
+    unsigned delegation;
+    const char *transaction_id;  /* of the open transaction that it runs inside, or NULL */
     const char *body_hash;       /* of a change; a resend has the same */
     const char *idempotency_key; /* or NULL */
     const char *request_hash;    /* what the key is bound to */
 
+    struct entry_row *entered; /* what the call's first query found */
+
     /* Set by a change: the object whose metadata is its answer, and whether its key is stored. */
     int64_t answer_object_id;
+    const char *answer_pointer; /* which version, where that is a transaction's own */
     bool outcome_recorded;
 } catalog_call;
 
@@ -58,3 +103,18 @@ MUST_CHECK bool catalog_find_outcome(const catalog_call *call, keyed_outcome *ou
 /* Stores the answer of a call that changed nothing. ERROR_KEY_TAKEN if there is one already. */
 MUST_CHECK bool catalog_record_outcome(const catalog_call *call, int error_status, const char *body,
                                        error *err);
+
+/* One page of a list, whose items go into the array that is open in `out`. */
+typedef struct {
+    const char *after; /* "" on the first page, and then the `next` of the page before */
+    size_t limit;
+    buffer *out;
+    const char *next; /* NULL after the last page */
+} item_page;
+
+static inline bool page_token_is_invalid(error *err)
+{
+    return fail(
+        err, ERROR_INVALID,
+        "pageToken: not a next-page-token of this list. An empty one starts at the first page");
+}

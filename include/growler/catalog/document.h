@@ -35,9 +35,18 @@ typedef struct {
     bool gzip;      /* compress, where that is a gain */
 } reply_form;
 
-/* The reply in that form, made once for each version. `form->gzip` then says whether it is
- * compressed. */
-slice document_reply(const catalog_call *call, const document *version, reply_form *form);
+/* A reply in three pieces, so that what is the caller's own can stand before bytes that are shared.
+ */
+typedef struct {
+    slice before, body, after;
+} spliced_reply;
+
+/*
+ * The reply in that form, made once for each version, with `head` in place of its opening brace.
+ * `form->gzip` then says whether it is compressed.
+ */
+spliced_reply document_reply(const catalog_call *call, const document *version, slice head,
+                             reply_form *form);
 
 /* Compresses the bytes if that is worth its time, and says whether it did. */
 bool reply_compress(slice *bytes, arena *memory);

@@ -23,6 +23,9 @@ void namespace_write(buffer *out, const char *key, const char *path);
 /* The root's path is "", and it has no parent. */
 const char *namespace_parent(const char *path, arena *memory);
 
+/* Whether the namespace is `outer` or lies below it. */
+bool namespace_is_within(const char *path, const char *outer);
+
 /* With dots between the parts, for messages. */
 const char *namespace_display(const char *path, arena *memory);
 const char *name_display(const object_name *name, arena *memory);

@@ -12,10 +12,10 @@ typedef struct {
     bool hexadecimal_bounds; /* for a client that reads bounds in the binary form */
 } plan_caller;
 
-MUST_CHECK bool catalog_plan_scan(const plan_caller *caller, const json_cursor *request,
+MUST_CHECK bool catalog_plan_scan(const plan_caller *asker, const json_cursor *request,
                                   slice *reply, error *err);
-MUST_CHECK bool catalog_fetch_plan(const plan_caller *caller, const char *plan_id, slice *reply,
+MUST_CHECK bool catalog_fetch_plan(const plan_caller *asker, const char *plan_id, slice *reply,
                                    error *err);
-MUST_CHECK bool catalog_fetch_plan_task(const plan_caller *caller, const json_cursor *request,
+MUST_CHECK bool catalog_fetch_plan_task(const plan_caller *asker, const json_cursor *request,
                                         slice *reply, error *err);
-MUST_CHECK bool catalog_cancel_plan(const plan_caller *caller, const char *plan_id, error *err);
+MUST_CHECK bool catalog_cancel_plan(const plan_caller *asker, const char *plan_id, error *err);

@@ -7,6 +7,9 @@
 /* A table's current version, and the means to read the files that it may read. */
 typedef struct {
     int64_t id;
+    object_name name;
+    const char *commit_id;
+    const char *metadata_file;
     const table_metadata *table;
     manifest_io io;
 } open_table;

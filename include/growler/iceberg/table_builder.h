@@ -28,12 +28,13 @@ MUST_CHECK bool table_builder_set_properties(table_builder *builder, const json_
 MUST_CHECK bool table_builder_finish(table_builder *builder, table_metadata *out, bool *changed,
                                      error *err);
 
-/*
- * Logs the file that a new version replaces. `expired` gets the entries that leave the log, as
- * `write.metadata.previous-versions-max` says.
- */
+/* Makes room for one more file in the metadata log, as `write.metadata.previous-versions-max` says.
+ * Gives the entries that leave it. */
+log_entries table_trim_log(table_metadata *table);
+
+/* Logs the file that a new version replaces. */
 void table_log_previous_file(table_metadata *table, const char *file, int64_t timestamp_ms,
-                             arena *memory, log_entries *expired);
+                             arena *memory);
 
 /* A new table's metadata, from the REST spec's CreateTableRequest. Ids are assigned afresh. */
 MUST_CHECK bool table_create(const json_cursor *request, const char *uuid, const char *location,

@@ -12,7 +12,8 @@ typedef struct {
 typedef struct {
     ARRAY_OF(table_requirement) requirements;
     json_cursor updates;
-    bool creates;              /* it has `assert-create` */
+    bool creates; /* it has `assert-create` */
+    bool removes_snapshots;
     int64_t added_snapshot_id; /* the last one that it adds, or NO_SNAPSHOT */
 } table_commit;
 

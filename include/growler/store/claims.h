@@ -3,25 +3,70 @@
 #include "growler/store/objects.h"
 
 /* A claim is a location's key, which ends in a slash. Each search is indexed. */
+
 typedef struct {
-    int64_t object_id; /* 0 where there is none */
+    const char *key;
+    int64_t claimed_at_ms;
+} claim;
+typedef ARRAY_OF(claim) claim_list;
+
+MUST_CHECK bool store_list_claims(store_session *session, int64_t object_id, claim_list *out,
+                                  error *err);
+
+typedef struct {
+    int64_t object_id;
+    int64_t warehouse_id;
     object_kind kind;
-    object_name name;
+    object_name name; /* with the path whose grants apply to it */
+    bool is_dropped;
+    bool is_being_purged;
 } claim_owner;
+typedef ARRAY_OF(claim_owner) claim_owners;
 
-/* The live object, other than `except_id`, with a claim on the key or on a folder above it. */
-MUST_CHECK bool store_find_claim_over(store_session *session, const char *key, int64_t except_id,
-                                      claim_owner *owner, error *err);
+/* A search always finds what is on the key or on a folder above it. */
+typedef enum {
+    CLAIMS_OVER,
+    CLAIMS_OVER_AND_UNDER
+} claim_search;
 
-/* As that, for a claim below the key. */
-MUST_CHECK bool store_find_claim_under(store_session *session, const char *key, int64_t except_id,
-                                       claim_owner *owner, error *err);
+MUST_CHECK bool store_find_claims(store_session *session, const char *key, claim_search search,
+                                  claim_owners *out, error *err);
+
+/* Whether anyone but `owner` has staged a table there. */
+MUST_CHECK bool store_is_staged_by_another(store_session *session, const char *key,
+                                           claim_search search, const char *owner, bool *is_staged,
+                                           error *err);
 
 /* The path of a namespace whose location is the key or lies below it, or NULL. */
 MUST_CHECK bool store_find_namespace_under(store_session *session, const char *key,
                                            const char **path, error *err);
 
-/* These need LOCK_STRUCTURE. Dropped objects yield their overlapping claims, and their purges. */
+/* The paths of all namespaces whose locations overlap the key. */
+MUST_CHECK bool store_find_namespaces_around(store_session *session, const char *key,
+                                             claim_search search, int64_t warehouse_id,
+                                             text_list *paths, error *err);
+
+/* Needs LOCK_STRUCTURE. Removes the overlapping claims of dropped objects, and the staged ones that
+ * it covers. */
 MUST_CHECK bool store_add_claim(store_session *session, const char *key, int64_t object_id,
                                 error *err);
-MUST_CHECK bool store_release_claims(store_session *session, int64_t object_id, error *err);
+
+/* A table that its owner has staged and not yet committed. */
+typedef struct {
+    const char *owner;
+    int64_t namespace_id;
+    const char *name;
+} staged_table;
+
+/* Needs LOCK_STRUCTURE. */
+MUST_CHECK bool store_add_staged_claim(store_session *session, const staged_table *table,
+                                       const char *key, int64_t expires_at_ms, error *err);
+
+enum {
+    MOST_STAGED_CLAIMS = 3
+};
+
+/* Renews the latest of the claims that have not expired, and gives their keys. */
+MUST_CHECK bool store_renew_staged_claims(store_session *session, const staged_table *table,
+                                          int64_t expires_at_ms, text_list *keys, error *err);
+MUST_CHECK bool store_expire_staged_claims(store_session *session, error *err);

@@ -8,7 +8,9 @@ typedef struct {
     int64_t version;
     const char *commit_id;
     const char *metadata_location;
-    int64_t turn_since_us; /* this writer's turn, which ends with the swap */
+    int64_t turn_since_us;      /* this writer's turn, which ends with the swap */
+    const int64_t *pin_version; /* if not NULL, the swap is also lost to any pin made since */
+    const char *transaction_id; /* if not NULL, the pointer is that transaction's own */
 } pointer_swap;
 
 /* What one request did to one object or namespace. Numbers that do not apply are 0, and texts NULL.
@@ -17,7 +19,7 @@ typedef struct {
     const char *commit_id;
     int64_t warehouse_id;
     const char *event; /* "create", "commit", "drop" and so on */
-    const char *kind;  /* an object kind's name, or "namespace" */
+    const char *kind;  /* an object kind's name, "namespace", "grant" and so on */
     int64_t object_id;
     int64_t version;
     object_name name;
@@ -26,6 +28,10 @@ typedef struct {
     const char *metadata_location;
     const char *body_hash;
     const char *idempotency_key;
+    const char *principal;
+    const char *transaction_id;
+    const char *details; /* a JSON object */
+    bool is_hidden; /* from the feed: it is staged, or is only there to settle an unknown outcome */
 } commit_record;
 
 /* The answer to a request with an idempotency key. */
@@ -38,23 +44,19 @@ typedef struct {
     const char *body;  /* otherwise this, or NULL for none */
 } keyed_outcome;
 
-/* A file that is to be deleted after a swap, and no later than it expires. */
-typedef struct {
-    const char *key;
-    int64_t expires_at_ms;
-} doomed_file;
-
 typedef struct {
     ARRAY_OF(pointer_swap) swaps;
     ARRAY_OF(commit_record) records;
     ARRAY_OF(keyed_outcome) outcomes;
-    ARRAY_OF(doomed_file) doomed;
+    text_list doomed;        /* the keys of files that are to be deleted after the swap */
+    int64_t doomed_until_ms; /* and no later than this */
 } store_changes;
 
 /*
  * Writes all the changes in one round trip, swaps in id order. Fails with ERROR_LOST_SWAP or
- * ERROR_KEY_TAKEN. Outside a transaction there may be one swap at most: the write is then atomic
- * and durable by itself, and a broken connection is handled as `store_commit` does.
+ * ERROR_KEY_TAKEN. Outside a transaction there may be one swap at most, of a live pointer to a new
+ * commit: the write is then atomic and durable by itself, and a broken connection is handled as
+ * `store_commit` does.
  */
 MUST_CHECK bool store_write(store_session *session, store_changes *changes, error *err);
 
@@ -63,12 +65,17 @@ MUST_CHECK bool store_has_snapshot_commit(store_session *session, int64_t object
                                           int64_t snapshot_id, const char *body_hash, bool *found,
                                           error *err);
 
-/* As that, for a table that had the key's name then and lives under another now. */
-MUST_CHECK bool store_has_renamed_commit(store_session *session, const object_key *key,
-                                         int64_t snapshot_id, const char *body_hash, bool *found,
-                                         error *err);
+/*
+ * The record of a snapshot that a request with that body added, under that name unless it is NULL,
+ * and that is or may yet be published. `out->commit_id` is NULL without one.
+ */
+MUST_CHECK bool store_find_landed_commit(store_session *session, int64_t warehouse_id,
+                                         const object_name *name, const char *body_hash,
+                                         commit_record *out, error *err);
 
-MUST_CHECK bool store_is_doomed(store_session *session, const char *key, bool *doomed, error *err);
+/* One of the keys that is doomed, or NULL. */
+MUST_CHECK bool store_find_doomed(store_session *session, const text_list *keys,
+                                  const char **doomed, error *err);
 MUST_CHECK bool store_expire_doomed(store_session *session, error *err);
 
 /* `out->key` is NULL if there is none, or it has expired. */

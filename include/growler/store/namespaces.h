@@ -27,4 +27,6 @@ MUST_CHECK bool store_namespace_is_empty(store_session *session, const namespace
 MUST_CHECK bool store_insert_namespace(store_session *session, namespace_row *row, error *err);
 MUST_CHECK bool store_update_namespace(store_session *session, const namespace_row *row,
                                        error *err);
-MUST_CHECK bool store_delete_namespace(store_session *session, int64_t id, error *err);
+/* Its grants go with it. */
+MUST_CHECK bool store_delete_namespace(store_session *session, const namespace_row *row,
+                                       error *err);

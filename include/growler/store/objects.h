@@ -21,6 +21,8 @@ typedef struct {
     object_kind kind; /* chooses the space of names, so a table's key also finds a view */
 } object_key;
 
+bool object_keys_equal(const object_key *left, const object_key *right);
+
 typedef struct {
     int64_t namespace_id; /* 0 where there is no such namespace, and for a dropped object */
     int64_t id;           /* 0 where there is no such object. Never reused. */
@@ -30,7 +32,22 @@ typedef struct {
     const char *metadata_location;
     int64_t turn_since_us; /* the arrival time of a writer that asks others to wait, or 0 */
     int64_t turn_until_ms;
+    int64_t claims_version; /* raised by each new claim */
+    int64_t pin_version;    /* raised by each new pin */
+
+    /* Only where it was found by name. */
+    bool is_pinned; /* by a transaction whose time may be up */
+    int64_t
+        epoch; /* raised by every change of access, anywhere. Set also where there is no object. */
+
+    const char *access_path; /* whose grants apply; NULL if it is the path that it was found by */
 } object_row;
+
+typedef enum {
+    PURGE_NONE,
+    PURGE_ASKED,
+    PURGE_BEGUN
+} purge_state;
 
 /* Reads with a query that starts after this call does. Callers that wait together share one. */
 MUST_CHECK bool store_look_up(store *database, const object_key *key, arena *memory,
@@ -46,13 +63,22 @@ MUST_CHECK bool store_find_object_by_id(store_session *session, int64_t id, obje
 MUST_CHECK bool store_list_objects(store_session *session, int64_t namespace_id, object_kind kind,
                                    name_page *page, error *err);
 
+typedef struct {
+    int64_t id;
+    const char *namespace_path;
+} table_place;
+typedef ARRAY_OF(table_place) table_places;
+
+/* The tables in and below the namespace. */
+MUST_CHECK bool store_list_tables_below(store_session *session, int64_t warehouse_id,
+                                        int64_t namespace_id, table_places *out, error *err);
+
 /* These need LOCK_STRUCTURE. Each leaves in `row` what the database then holds. */
 MUST_CHECK bool store_insert_object(store_session *session, const object_key *key, object_row *row,
                                     error *err);
+/* Also brings back one that was dropped. */
 MUST_CHECK bool store_rename_object(store_session *session, object_row *row, int64_t namespace_id,
                                     const char *name, error *err);
-MUST_CHECK bool store_drop_object(store_session *session, object_row *row,
-                                  const char *namespace_path, bool purge, error *err);
 
 /* Takes the turn unless an older writer has it. Turns only keep order: safety rests on versions. */
 MUST_CHECK bool store_take_turn(store_session *session, int64_t id, int64_t since_us,

@@ -38,8 +38,9 @@ void store_session_end(store_session *session);
 typedef enum {
     LOCK_ROWS,
     /*
-     * Whatever changes names, namespaces or claims takes this one lock first, across all replicas,
-     * so that what it has checked still holds when it commits. Loads and swaps never wait for it.
+     * Whatever changes names, namespaces, claims or access takes this one lock first, across all
+     * replicas, so that what it has checked still holds when it commits. Loads and swaps never wait
+     * for it.
      */
     LOCK_STRUCTURE,
 } store_lock;
@@ -51,14 +52,12 @@ MUST_CHECK bool store_commit(store_session *session, const char *commit_id, erro
 
 MUST_CHECK bool store_ping(store_session *session, error *err);
 
-/* Creates the warehouse, or gives it this location. */
-MUST_CHECK bool store_put_warehouse(store_session *session, const char *name, const char *location,
-                                    int64_t *id, error *err);
-
 /* One page of names in bytewise order: up to `limit` of those above `after`. */
 typedef struct {
     const char *after;
     size_t limit;
-    ARRAY_OF(const char *) names;
+    const char
+        *only; /* NULL, or a JSON array of the namespaces' names or the objects' ids to list */
+    text_list names;
     bool has_more;
 } name_page;

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "growler/catalog/document.h"
+
+/* How a request comes in: who makes it, in which warehouse and transaction, and whether it may. */
+
+/*
+ * Sets `who`, from `token`, and `house`. One query does for that and for the first look at
+ * `object`, which may be NULL. Without authentication the default warehouse needs none.
+ */
+MUST_CHECK bool catalog_enter(catalog_call *call, const char *warehouse_name, object_kind kind,
+                              const object_name *object, error *err);
+
+/* Makes the call run inside the caller's open transaction, and renews that. Otherwise
+ * ERROR_TRANSACTION_ENDED. */
+MUST_CHECK bool catalog_join_transaction(catalog_call *call, const char *id, error *err);
+
+/*
+ * Each checks that the caller has `call->needs`. What it may not even describe is reported as
+ * missing. The path "" is the warehouse.
+ */
+MUST_CHECK bool catalog_authorize_administrator(const catalog_call *call, error *err);
+MUST_CHECK bool catalog_authorize_namespace(const catalog_call *call, const char *path, error *err);
+MUST_CHECK bool catalog_authorize_object(const catalog_call *call, object_kind kind,
+                                         const object_name *name, error *err);
+
+/*
+ * For a commit that has been refused with `err`. A client deletes its files after a refusal, so if
+ * this is a resend of one that took effect, the error becomes ERROR_OUTCOME_UNKNOWN; or, if it was
+ * made in `transaction_id`, which has since been committed, it succeeds. `name` may be NULL.
+ */
+MUST_CHECK bool catalog_reconsider_refusal(const catalog_call *call, const object_name *name,
+                                           const char *transaction_id, const document **out,
+                                           error *err);

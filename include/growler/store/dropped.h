@@ -1,0 +1,55 @@
+#pragma once
+
+#include "growler/store/objects.h"
+
+/* An object by its id, with what a drop has noted. */
+typedef struct {
+    object_row row; /* with its `access_path` */
+    int64_t warehouse_id;
+    object_name name; /* that it has, or was dropped under */
+    int64_t dropped_at_ms;
+    const char *dropped_by;
+    bool is_restorable;
+    purge_state purge;
+} object_record;
+
+typedef ARRAY_OF(object_record) object_records;
+
+MUST_CHECK bool store_find_object_record(store_session *session, int64_t id, object_record *out,
+                                         error *err);
+
+/* The newest that was dropped under this name and has not yielded. */
+MUST_CHECK bool store_find_last_dropped(store_session *session, const object_key *key,
+                                        object_record *out, error *err);
+
+/* The tables that this caller has dropped under the name since then, and that have not yielded. */
+MUST_CHECK bool store_list_dropped_by(store_session *session, const object_key *key,
+                                      const char *identity, int64_t since_ms, object_records *out,
+                                      error *err);
+
+/* Those dropped after `since_ms`, newest first, from the one after `last` or from the first if it
+ * is NULL. */
+MUST_CHECK bool store_list_restorable(store_session *session, int64_t warehouse_id,
+                                      int64_t since_ms, const object_record *last, size_t limit,
+                                      object_records *out, error *err);
+
+/* Those whose purge has begun, or was asked for by a drop no later than `until_ms`. */
+MUST_CHECK bool store_list_purges(store_session *session, int64_t until_ms, int64_t after_id,
+                                  size_t limit, object_records *out, error *err);
+
+typedef struct {
+    const char *namespace_path;
+    const char *principal;
+    const char *identity; /* who may go on signing for its files a while, or NULL */
+    bool is_restorable;
+    bool purge;
+} drop_terms;
+
+/* The rest need LOCK_STRUCTURE. A drop leaves in `row` what the database then holds. */
+MUST_CHECK bool store_drop_object(store_session *session, object_row *row, const drop_terms *terms,
+                                  error *err);
+
+/* From now on it is neither restored nor purged. Its claims stay, over whatever files are left. */
+MUST_CHECK bool store_yield_object(store_session *session, int64_t id, error *err);
+
+MUST_CHECK bool store_begin_purge(store_session *session, int64_t id, error *err);

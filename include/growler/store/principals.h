@@ -1,0 +1,52 @@
+#pragma once
+
+#include "growler/store/store.h"
+
+/* It has a client id and a secret, or else an issuer and a subject. */
+typedef struct {
+    int64_t id; /* 0 where there is none. Never reused. */
+    const char *name;
+    const char *client_id;
+    const char *secret_hash;
+    const char *issuer;
+    const char *subject;
+    int64_t created_at_ms;
+    text_list roles;
+} principal_row;
+
+typedef ARRAY_OF(principal_row) principal_rows;
+
+MUST_CHECK bool store_find_principal(store_session *session, const char *name, principal_row *row,
+                                     error *err);
+MUST_CHECK bool store_find_principal_by_secret(store_session *session, const char *secret_hash,
+                                               principal_row *row, error *err);
+MUST_CHECK bool store_find_principal_by_subject(store_session *session, const char *issuer,
+                                                const char *subject, principal_row *row,
+                                                error *err);
+
+/* Sets the page's `has_more`, and not its names. */
+MUST_CHECK bool store_list_principals(store_session *session, name_page *page, principal_rows *out,
+                                      error *err);
+
+/* The roles that have a member or a grant. */
+MUST_CHECK bool store_list_roles(store_session *session, name_page *page, error *err);
+
+/* These need LOCK_STRUCTURE, and raise the epoch. An update writes the secret and the roles. */
+MUST_CHECK bool store_insert_principal(store_session *session, principal_row *row, error *err);
+MUST_CHECK bool store_update_principal(store_session *session, const principal_row *row,
+                                       error *err);
+MUST_CHECK bool store_delete_principal(store_session *session, int64_t id, error *err);
+MUST_CHECK bool store_delete_role(store_session *session, const char *role, bool *existed,
+                                  error *err);
+
+/* A token is good for as long as a principal has the secret that it was got with. */
+typedef struct {
+    const char *hash;        /* NULL where there is none */
+    const char *secret_hash; /* NULL for the administrator */
+    int64_t expires_at_ms;
+} token_row;
+
+MUST_CHECK bool store_insert_token(store_session *session, const token_row *row, error *err);
+MUST_CHECK bool store_find_token(store_session *session, const char *hash, token_row *row,
+                                 error *err);
+MUST_CHECK bool store_expire_tokens(store_session *session, error *err);

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "growler/store/objects.h"
+
+typedef enum {
+    TRANSACTION_OPEN,
+    TRANSACTION_COMMITTED,
+    TRANSACTION_ABORTED,
+    TRANSACTION_EXPIRED
+} transaction_state;
+
+/* In order, ending in NULL. */
+extern const char *const transaction_state_names[];
+
+typedef struct {
+    const char *id; /* NULL where there is none */
+    int64_t warehouse_id;
+    const char *owner; /* the identity of its caller */
+    const char *principal;
+    transaction_state state; /* expired as soon as its time is up */
+    int64_t ttl_ms;
+    int64_t created_at_ms;
+    int64_t expires_at_ms;
+} transaction_row;
+
+typedef ARRAY_OF(transaction_row) transaction_rows;
+
+MUST_CHECK bool store_insert_transaction(store_session *session, const transaction_row *row,
+                                         error *err);
+MUST_CHECK bool store_find_transaction(store_session *session, const char *id, transaction_row *row,
+                                       error *err);
+
+/* The open ones, of `owner` unless it is NULL, by id. Sets the page's `has_more`, and not its
+ * names. */
+MUST_CHECK bool store_list_transactions(store_session *session, int64_t warehouse_id,
+                                        const char *owner, name_page *page, transaction_rows *out,
+                                        error *err);
+
+/*
+ * Starts its time anew, if it is open. Inside a database transaction that locks its row, which
+ * whatever changes its pins or ends it does first.
+ */
+MUST_CHECK bool store_renew_transaction(store_session *session, const char *id, bool *is_open,
+                                        error *err);
+
+/* Removes its pins. If it is committed, its records join the feed. */
+MUST_CHECK bool store_end_transaction(store_session *session, const char *id,
+                                      transaction_state state, error *err);
+
+/* Ends those whose time is up. Only this makes their pins void, so a slow clock cannot revive one.
+ */
+MUST_CHECK bool store_expire_transactions(store_session *session, error *err);
+MUST_CHECK bool store_forget_transactions(store_session *session, int64_t before_ms, error *err);
+
+/* A transaction's own pointer to a table. */
+typedef struct {
+    object_row row; /* the pin's version and pointer, and the rest as the table is now */
+    const char *transaction_id;
+    int64_t namespace_id; /* this, the name and the base are as they were when it was pinned */
+    object_name name;
+    const char *base_commit_id;
+    const char *base_metadata_location;
+} pin_row;
+
+typedef ARRAY_OF(pin_row) pin_rows;
+typedef ARRAY_OF(int64_t) id_list;
+
+/* Locks the tables, and so pins them at one instant. Dropped ones are passed over. */
+MUST_CHECK bool store_pin_tables(store_session *session, const char *transaction_id,
+                                 const id_list *tables, error *err);
+
+/* The pin that was made under that name, or else that of the table `object_id`. `out->row.id` is 0
+ * without one. */
+MUST_CHECK bool store_find_pin(store_session *session, const char *transaction_id,
+                               const object_key *key, int64_t object_id, pin_row *out, error *err);
+
+MUST_CHECK bool store_list_pins(store_session *session, const char *transaction_id, pin_rows *out,
+                                error *err); /* by table id */
+MUST_CHECK bool store_list_pins_of_table(store_session *session, int64_t object_id, pin_rows *out,
+                                         error *err);
+
+/* Gives each table its pin's pointer. `stale` is the first that is no longer as it was pinned, or
+ * NULL. */
+MUST_CHECK bool store_publish_pins(store_session *session, const pin_rows *pins,
+                                   const pin_row **stale, error *err);

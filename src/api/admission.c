@@ -1,0 +1,145 @@
+/* What stands between a request and its handler: its caller, transaction, privilege and form. */
+
+#include "call.h"
+#include "growler/catalog/entry.h"
+
+#include <strings.h>
+
+const char *authorization_of(const http_request *request, const char *scheme)
+{
+    const char *header = http_header(request, "Authorization");
+    size_t size = strlen(scheme);
+    return header && strncasecmp(header, scheme, size) == 0 && header[size] == ' '
+               ? header + size + strspn(header + size, " ")
+               : NULL;
+}
+
+static unsigned parse_delegation(const char *header, arena *memory)
+{
+    unsigned ways = 0;
+    char *rest;
+    for (char *item = header ? strtok_r(text_copy(memory, header), ", \t", &rest) : NULL; item;
+         item = strtok_r(NULL, ", \t", &rest))
+        ways |= strcasecmp(item, "vended-credentials") == 0 ? DELEGATE_BY_KEYS
+                : strcasecmp(item, "remote-signing") == 0   ? DELEGATE_BY_SIGNING
+                                                            : 0;
+    return ways;
+}
+
+bool call_enter(api_call *call, error *err)
+{
+    const http_request *request = call->request;
+    const api_route *route = call->route;
+    const char *house = http_path_parameter(request, "prefix");
+    house = house ? house : http_path_parameter(request, "warehouse");
+    bool is_inside =
+        route->scope != SCOPE_CATALOG && (house || text_starts_with(route->pattern, SPEC_ROOT));
+
+    call->name.namespace_path = http_path_parameter(request, "namespace");
+    call->name.name = http_path_parameter(request, object_kind_names[route->kind]);
+    call->transaction = is_inside && !(route->flags & ROUTE_OUTSIDE)
+                            ? http_header(request, "X-Growler-Transaction")
+                            : NULL;
+    call->catalog.token = authorization_of(request, "Bearer");
+    call->catalog.needs = route->needs;
+    if (route->flags & ROUTE_DELEGATES)
+        call->catalog.delegation =
+            parse_delegation(http_header(request, "X-Iceberg-Access-Delegation"), call->memory);
+    return catalog_enter(&call->catalog, is_inside && house ? house : DEFAULT_WAREHOUSE,
+                         route->kind, route->scope == SCOPE_OBJECT ? &call->name : NULL, err);
+}
+
+/* A client that cleans up after its transaction has ended still needs its storage. */
+static bool join_transaction(api_call *call, error *err)
+{
+    unsigned flags = call->route->flags;
+    if (!catalog_join_transaction(&call->catalog, call->transaction, err)) {
+        call->catalog.transaction_id = NULL;
+        return (flags & ROUTE_STORAGE) && err->kind == ERROR_TRANSACTION_ENDED;
+    }
+    return !(flags & ROUTE_CHANGE) || (flags & ROUTE_STAGES) ||
+           fail(err, ERROR_INVALID,
+                "%s cannot be done inside a transaction, which holds only commits to tables that "
+                "exist. "
+                "Create, drop, rename and the like without the header X-Growler-Transaction",
+                call->route->operation);
+}
+
+static bool authorize(const api_call *call, error *err)
+{
+    const api_route *route = call->route;
+    if (route->needs <= PRIVILEGE_LOGIN || (route->flags & ROUTE_STORAGE))
+        return true;
+    switch (route->scope) {
+    case SCOPE_CATALOG:
+        return catalog_authorize_administrator(&call->catalog, err);
+    case SCOPE_WAREHOUSE:
+        return catalog_authorize_namespace(&call->catalog, "", err);
+    case SCOPE_NAMESPACE:
+        return catalog_authorize_namespace(&call->catalog, call->name.namespace_path, err);
+    case SCOPE_OBJECT:
+        return catalog_authorize_object(&call->catalog, route->kind, &call->name, err);
+    default:
+        return true;
+    }
+}
+
+static bool parse_body(api_call *call, error *err)
+{
+    slice body = call->request->body;
+    if (body.size == 0 && !(call->route->flags & ROUTE_MAY_BE_EMPTY))
+        return fail(err, ERROR_INVALID, "The request has no body; expected a JSON object");
+    TRY(json_parse(body.size ? body : SLICE("{}"), call->memory, &call->body, err));
+    json_cursor object;
+    return cursor_object(&call->body, NULL, &object, err) ||
+           fail_within(err, ERROR_INVALID, "The request's body");
+}
+
+/* A parameter that is passed over would quietly mean the main branch, or no condition. */
+static bool check_query(const api_call *call, error *err)
+{
+    static const struct {
+        const char *name;
+        unsigned flag;
+    } parameters[] = {
+        {"branch", TAKES_BRANCH},    {"snapshot-id", TAKES_SNAPSHOT},
+        {"ref", TAKES_SNAPSHOT},     {"as-of", TAKES_SNAPSHOT},
+        {"filter", TAKES_FILTER},    {"after", TAKES_CURSOR},
+        {"wait", TAKES_CURSOR},      {"order", TAKES_CURSOR},
+        {"object-id", TAKES_CURSOR}, {"namespace", TAKES_TABLE},
+        {"table", TAKES_TABLE},      {"state", TAKES_STATE},
+        {"principal", TAKES_HOLDER}, {"role", TAKES_HOLDER},
+        {"pageToken", TAKES_PAGE},   {"pageSize", TAKES_PAGE | TAKES_CURSOR},
+    };
+    const char *name;
+    for (size_t index = 0; (name = http_query_name(call->request, index)); index++) {
+        buffer taken = buffer_new(call->memory);
+        bool is_known = false;
+        for (size_t i = 0; i < COUNT_OF(parameters); i++) {
+            if (call->route->flags & parameters[i].flag) {
+                is_known |= text_equal(name, parameters[i].name);
+                buffer_printf(&taken, "%s%s", taken.size ? ", " : "", parameters[i].name);
+            }
+        }
+        if (!is_known)
+            return fail(err, ERROR_INVALID, "Unknown query parameter \"%s\"; this route takes %s",
+                        name, taken.size ? taken.data : "none");
+    }
+    return true;
+}
+
+bool call_admit(api_call *call, error *err)
+{
+    return (!call->transaction || join_transaction(call, err)) && authorize(call, err) &&
+           (!text_starts_with(call->route->pattern, API_ROOT) || check_query(call, err)) &&
+           (!(call->route->flags & ROUTE_JSON) || parse_body(call, err));
+}
+
+bool call_reconsider(api_call *call, error *err)
+{
+    const document *version;
+    TRY(call->route->flags & ROUTE_COMMIT);
+    TRY(catalog_reconsider_refusal(&call->catalog, call->name.name ? &call->name : NULL,
+                                   call->transaction, &version, err));
+    return !call->name.name || reply_document(call, version);
+}

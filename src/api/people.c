@@ -1,0 +1,90 @@
+#include "growler/catalog/people.h"
+
+#include "handlers.h"
+
+static const char *principal_of(const api_call *call)
+{
+    return http_path_parameter(call->request, "principal");
+}
+
+static bool reply_secret(api_call *call, slice body)
+{
+    reply_header(call, "Cache-Control", "no-store");
+    return reply_json(call, body);
+}
+
+bool get_caller(api_call *call, error *err)
+{
+    (void)err;
+    return reply_json(call, catalog_describe_caller(&call->catalog));
+}
+
+bool create_principal(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_create_principal(&call->catalog, &call->body, &reply, err) &&
+           reply_secret(call, reply);
+}
+
+bool list_principals(api_call *call, error *err)
+{
+    return reply_items(call, "principals", catalog_list_principals, err);
+}
+
+bool load_principal(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_load_principal(&call->catalog, principal_of(call), &reply, err) &&
+           reply_json(call, reply);
+}
+
+bool update_principal(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_update_principal(&call->catalog, principal_of(call), &call->body, &reply, err) &&
+           reply_json(call, reply);
+}
+
+bool rotate_principal(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_rotate_principal(&call->catalog, principal_of(call), &reply, err) &&
+           reply_secret(call, reply);
+}
+
+bool delete_principal(api_call *call, error *err)
+{
+    return catalog_delete_principal(&call->catalog, principal_of(call), err);
+}
+
+bool list_roles(api_call *call, error *err)
+{
+    return reply_items(call, "roles", catalog_list_roles, err);
+}
+
+bool delete_role(api_call *call, error *err)
+{
+    return catalog_delete_role(&call->catalog, http_path_parameter(call->request, "role"), err);
+}
+
+bool create_grant(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_create_grant(&call->catalog, &call->body, &reply, err) &&
+           reply_json(call, reply);
+}
+
+bool list_grants(api_call *call, error *err)
+{
+    item_page page;
+    return items_open(call, "grants", &page, err) &&
+           catalog_list_grants(&call->catalog, http_query_parameter(call->request, "principal"),
+                               http_query_parameter(call->request, "role"), &page, err) &&
+           items_close(call, page.out, page.next);
+}
+
+bool delete_grant(api_call *call, error *err)
+{
+    return catalog_delete_grant(&call->catalog, http_path_parameter(call->request, "grant-id"),
+                                err);
+}

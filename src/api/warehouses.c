@@ -1,0 +1,35 @@
+#include "growler/catalog/warehouses.h"
+
+#include "handlers.h"
+
+bool create_warehouse(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_create_warehouse(&call->catalog, &call->body, &reply, err) &&
+           reply_json(call, reply);
+}
+
+bool list_warehouses(api_call *call, error *err)
+{
+    return reply_items(call, "warehouses", catalog_list_warehouses, err);
+}
+
+bool load_warehouse(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_load_warehouse(&call->catalog, &reply, err) && reply_json(call, reply);
+}
+
+bool update_warehouse(api_call *call, error *err)
+{
+    slice reply;
+    return catalog_update_warehouse(&call->catalog, http_path_parameter(call->request, "warehouse"),
+                                    &call->body, &reply, err) &&
+           reply_json(call, reply);
+}
+
+bool delete_warehouse(api_call *call, error *err)
+{
+    return catalog_delete_warehouse(&call->catalog, http_path_parameter(call->request, "warehouse"),
+                                    err);
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "growler/auth/auth.h"
+#include "growler/base/cache.h"
+#include "growler/store/principals.h"
+#include "throttle.h"
+
+struct authenticator {
+    auth_options options;
+    cache *known; /* tokens by their hash, and callers by epoch */
+    throttle *failures;
+    caller admin;
+    caller anonymous;
+};
+
+bool token_is_ours(const char *token);
+
+/* The row of a token of ours that has not expired. Whether its principal still stands is not
+ * checked. */
+MUST_CHECK bool token_find(authenticator *self, const char *token, arena *memory,
+                           const token_row **out, error *err);
+
+static inline bool token_is_revoked(error *err)
+{
+    return fail(err, ERROR_UNAUTHORIZED,
+                "The token's principal has been deleted, or its secret rotated");
+}

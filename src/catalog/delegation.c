@@ -1,0 +1,290 @@
+#include "growler/catalog/delegation.h"
+
+#include "growler/base/clock.h"
+#include "growler/base/encoding.h"
+#include "growler/base/hash.h"
+#include "growler/base/json_writer.h"
+#include "growler/catalog/warehouses.h"
+#include "growler/store/dropped.h"
+#include "locations.h"
+#include "permits.h"
+#include "resolve.h"
+#include "state.h"
+
+#include <strings.h>
+
+/* Spark drops a table first, and then deletes its files itself. */
+enum {
+    DROPPER_GRACE_MS = 60 * 60 * 1000
+};
+
+/*
+ * A scope is made of claims, never of what the metadata says: a writer can overwrite its table's
+ * metadata file, and no request can change the database's word unchecked.
+ */
+static bool scope_of_keys(const catalog_call *call, const text_list *keys, bool may_write,
+                          storage_scope *out, error *err)
+{
+    location_list folders = {0};
+    ARRAY_EACH (key, *keys) {
+        location folder;
+        TRY(location_parse(*key, call->memory, &folder, err));
+        if (folder.kind == LOCATION_S3 && warehouse_holds(call->house, &folder))
+            ARRAY_PUSH(call->memory, folders, folder);
+    }
+    *out = (storage_scope){folders.items, folders.count, may_write, call->who->name};
+    return true;
+}
+
+typedef struct {
+    store *database;
+    int64_t id;
+} wanted_claims;
+
+static bool load_claims(void *context, arena *memory, const void **item, error *err)
+{
+    const wanted_claims *wanted = context;
+    STORE_SESSION(session, wanted->database, memory);
+    claim_list claims;
+    text_list *keys = ARENA_NEW(memory, text_list);
+    TRY(store_list_claims(&session, wanted->id, &claims, err));
+    ARRAY_EACH (held, claims)
+        ARRAY_PUSH(memory, *keys, held->key);
+    *item = keys;
+    return true;
+}
+
+/* A dropped table can lose claims without a new version. */
+static bool scope_of_table(const catalog_call *call, const object_row *row, bool may_write,
+                           storage_scope *out, error *err)
+{
+    wanted_claims wanted = {call->owner->options.database, row->id};
+    slice key = slice_of(
+        text_format(call->memory, "claims %" PRId64 " %" PRId64, row->id, row->claims_version));
+    const void *keys;
+    TRY(row->namespace_id && row->claims_version != UNKNOWN_CLAIMS_VERSION
+            ? cache_fetch(call->owner->immutables, key, load_claims, &wanted, call->memory, &keys,
+                          err)
+            : load_claims(&wanted, call->memory, &keys, err));
+    return scope_of_keys(call, keys, may_write, out, err);
+}
+
+static bool scope_of_row(const catalog_call *call, const object_key *key, const object_row *row,
+                         storage_scope *out, error *err)
+{
+    bool is_dropped = row->access_path && !row->namespace_id;
+    return check_object_access(call, key, row, PRIVILEGE_READ, "", err) &&
+           scope_of_table(call, row,
+                          !is_dropped && level_on_object(call, key, row) >= PRIVILEGE_WRITE, out,
+                          err);
+}
+
+/* Empty unless the caller has staged a table under the name, and may still create it. */
+static bool scope_of_staged(const catalog_call *call, const object_key *key, storage_scope *out,
+                            error *err)
+{
+    CALL_SESSION(session, call);
+    namespace_row parent = {0};
+    text_list keys = {0};
+    TRY(level_on_namespace(call, key->name.namespace_path) < PRIVILEGE_WRITE ||
+        store_find_namespace(&session, key->warehouse_id, key->name.namespace_path, &parent, err));
+    TRY(!parent.id || store_renew_staged_claims(
+                          &session, &(staged_table){call->who->identity, parent.id, key->name.name},
+                          clock_now_ms() + STAGED_CLAIM_MS, &keys, err));
+    return scope_of_keys(call, &keys, true, out, err);
+}
+
+static bool scope_of_dropped(const catalog_call *call, const object_key *key, storage_scope *out,
+                             error *err)
+{
+    CALL_SESSION(session, call);
+    object_records records;
+    text_list keys = {0};
+    TRY(store_list_dropped_by(&session, key, call->who->identity, clock_now_ms() - DROPPER_GRACE_MS,
+                              &records, err));
+    ARRAY_EACH (record, records) {
+        claim_list claims = {0};
+        TRY(level_on_object(call, key, &record->row) < PRIVILEGE_WRITE ||
+            store_list_claims(&session, record->row.id, &claims, err));
+        ARRAY_EACH (held, claims)
+            ARRAY_PUSH(call->memory, keys, held->key);
+    }
+    return scope_of_keys(call, &keys, true, out, err);
+}
+
+/* Relative to the catalog's address, without a leading slash, as clients join it on. */
+static const char *table_route(const catalog_call *call, const object_name *name, const char *last)
+{
+    buffer route = buffer_new(call->memory);
+    buffer_printf(&route, "v1/%s/namespaces/", call->house->name);
+    percent_encode(&route, slice_of(name->namespace_path), "");
+    buffer_text(&route, "/tables/");
+    percent_encode(&route, slice_of(name->name), "");
+    buffer_printf(&route, "/%s", last);
+    return route.data;
+}
+
+static void write_keys(const catalog_call *call, const object_name *name, const vended_keys *vended,
+                       buffer *out)
+{
+    warehouse_write_client_settings(call->house, out);
+    json_write_text(out, "s3.access-key-id", vended->keys.access_key_id);
+    json_write_text(out, "s3.secret-access-key", vended->keys.secret_access_key);
+    json_write_text(out, "s3.session-token", vended->keys.session_token);
+    json_write_text(out, "s3.session-token-expires-at-ms",
+                    text_format(call->memory, "%" PRId64, vended->expires_at_ms));
+    json_write_text(out, "client.refresh-credentials-endpoint",
+                    table_route(call, name, "credentials"));
+}
+
+/* Java takes exactly one entry, and chooses it by a plain prefix of each path as the table spells
+ * it. */
+static void write_credentials(const catalog_call *call, const object_name *name, const char *prefix,
+                              const vended_keys *vended, buffer *out)
+{
+    json_open_array(out, "storage-credentials");
+    if (vended) {
+        json_open_object(out, NULL);
+        json_write_text(out, "prefix", prefix);
+        json_open_object(out, "config");
+        write_keys(call, name, vended, out);
+        json_close_object(out);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+static const char *prefix_of(const storage_scope *scope, const document *version)
+{
+    const char *spelled = version ? version->metadata.table.location : scope->folders[0].text;
+    return scope->folder_count == 1 && text_starts_with(spelled, "s3") ? spelled : "s3";
+}
+
+static void write_signer(const catalog_call *call, const object_name *name, buffer *out)
+{
+    const char *route = table_route(call, name, "sign");
+    warehouse_write_client_settings(call->house, out);
+    json_write_text(out, "s3.remote-signing-enabled", "true");
+    json_write_text(out, "s3.signer", "S3V4RestSigner");
+    json_write_text(out, "s3.signer.endpoint", route);
+    json_write_text(out, "py-io-impl", "pyiceberg.io.fsspec.FsspecFileIO");
+    /* Never sent. Without a difference, s3fs gives all tables one client, and so one table's
+     * signer. */
+    json_write_text(out, "client.session-token", route);
+}
+
+/* A registered file may have any value there, and Java fails to load a table with a wrong one. */
+static const char *planning_mode(const catalog_call *call, const document *version)
+{
+    const char *own =
+        version ? property_text(version->metadata.table.properties, SCAN_PLANNING_MODE, "") : "";
+    return strcasecmp(own, "server") == 0   ? "server"
+           : strcasecmp(own, "client") == 0 ? "client"
+                                            : call->owner->options.scan_planning_mode;
+}
+
+bool catalog_table_head(const catalog_call *call, const object_name *name, const object_row *row,
+                        const document *version, reply_head *out, error *err)
+{
+    unsigned ways = call_delegation(call);
+    const char *mode = planning_mode(call, version);
+    object_key key = {call->house->id, *name, OBJECT_TABLE};
+    storage_scope scope = {0};
+    TRY(!ways || (row->id ? scope_of_row(call, &key, row, &scope, err)
+                          : scope_of_staged(call, &key, &scope, err)));
+
+    vended_keys vended;
+    error ignored;
+    bool vends = scope.folder_count && (ways & DELEGATE_BY_KEYS) &&
+                 storage_vend(call->house->files, &scope, call->memory, &vended, &ignored);
+    bool signs = scope.folder_count && (ways & DELEGATE_BY_SIGNING) && !vends;
+    *out = (reply_head){SLICE("{"), signs ? "-signed" : ""};
+    if (!mode && !vends && !signs)
+        return true;
+
+    buffer head = buffer_new(call->memory);
+    json_open_object(&head, NULL);
+    json_open_object(&head, "config");
+    if (mode)
+        json_write_text(&head, SCAN_PLANNING_MODE, mode);
+    if (vends)
+        write_keys(call, name, &vended, &head);
+    if (signs)
+        write_signer(call, name, &head);
+    json_close_object(&head);
+    if (vends)
+        write_credentials(call, name, prefix_of(&scope, version), &vended, &head);
+    if (signs)
+        json_write_raw(&head, "remote-signing-config", SLICE("{}"));
+    buffer_byte(&head, ',');
+    out->text = buffer_slice(&head);
+    /* The routes in it go by name, and keys must not outlive a 304. */
+    if (vends || signs)
+        out->tag = text_format(call->memory, "-%.16s", hash_sha256_hex(call->memory, out->text));
+    return true;
+}
+
+bool catalog_load_credentials(const catalog_call *call, const object_name *name, slice *reply,
+                              error *err)
+{
+    object_key key = {call->house->id, *name, OBJECT_TABLE};
+    object_row row;
+    storage_scope scope;
+    TRY(call_resolve(call, &key, call->memory, &row, err));
+    if (row_matches(&row, &key))
+        TRY(scope_of_row(call, &key, &row, &scope, err));
+    else
+        TRY(scope_of_staged(call, &key, &scope, err) &&
+            (scope.folder_count || no_such_object(&key, call->memory, err)));
+
+    vended_keys vended;
+    bool may_vend = scope.folder_count &&
+                    (call->house->access == STORAGE_ASKED || call->house->access == STORAGE_VEND);
+    bool vends = may_vend && storage_vend(call->house->files, &scope, call->memory, &vended, err);
+    /* Java keeps the keys that it has after an error, and not after an empty list. */
+    if (may_vend && !vends && err->kind != ERROR_NOT_FOUND)
+        return fail_within(err, err->kind == ERROR_UNAVAILABLE ? ERROR_UNAVAILABLE : ERROR_STORAGE,
+                           "Cannot vend keys");
+
+    buffer out = buffer_new(call->memory);
+    json_open_object(&out, NULL);
+    write_credentials(call, name, vends ? prefix_of(&scope, NULL) : NULL, vends ? &vended : NULL,
+                      &out);
+    json_close_object(&out);
+    *reply = buffer_slice(&out);
+    return true;
+}
+
+static bool sign_within(const catalog_call *call, const storage_scope *scope,
+                        const client_request *request, signed_request *out, error *err)
+{
+    storage_access access = call->house->access;
+    if (access != STORAGE_ASKED && access != STORAGE_SIGN)
+        return fail(err, ERROR_FORBIDDEN,
+                    "The warehouse %s signs nothing: its storage-access is %s", call->house->name,
+                    storage_access_names[access]);
+    return storage_sign(call->house->files, scope, request, call->memory, out, err);
+}
+
+bool catalog_sign(const catalog_call *call, const object_name *name, const client_request *request,
+                  signed_request *out, error *err)
+{
+    object_key key = {call->house->id, *name, OBJECT_TABLE};
+    object_row row;
+    storage_scope scope;
+    TRY(call_resolve(call, &key, call->memory, &row, err));
+    if (scope_of_row(call, &key, &row, &scope, err) && sign_within(call, &scope, request, out, err))
+        return true;
+
+    /* The name may have gone to another table since the caller staged or dropped its own. */
+    bool (*const others[])(const catalog_call *, const object_key *, storage_scope *,
+                           error *) = {scope_of_staged, scope_of_dropped};
+    for (size_t i = 0;
+         i < COUNT_OF(others) && (err->kind == ERROR_NO_TABLE || err->kind == ERROR_FORBIDDEN);
+         i++) {
+        TRY(others[i](call, &key, &scope, err));
+        if (scope.folder_count && sign_within(call, &scope, request, out, err))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,142 @@
+#include "growler/catalog/entry.h"
+
+#include "documents.h"
+#include "growler/base/clock.h"
+#include "growler/base/hash.h"
+#include "growler/catalog/upkeep.h"
+#include "permits.h"
+#include "registry.h"
+#include "resolve.h"
+#include "state.h"
+
+#include <stdatomic.h>
+
+static void keep_row(catalog_call *call, const entry_row *entry)
+{
+    call->entered = arena_copy(call->memory, entry, 1, sizeof *entry);
+}
+
+/* The object is looked for in the warehouse that had the name last time, which it nearly always
+ * still has. */
+bool catalog_enter(catalog_call *call, const char *warehouse_name, object_kind kind,
+                   const object_name *object, error *err)
+{
+    catalog *owner = call->owner;
+    authenticator *gate = owner->options.gate;
+    bool checks_token = auth_is_on(gate);
+    if (!checks_token || !call->token)
+        TRY(auth_identify(gate, NULL, 0, call->memory, &call->who, err));
+    if (!checks_token && text_equal(warehouse_name, DEFAULT_WAREHOUSE))
+        return registry_find(owner, warehouse_name, 0, &call->house, err);
+
+    int64_t last_epoch = atomic_load(&owner->last_epoch);
+    const warehouse *expected = object ? registry_recall(owner, warehouse_name, last_epoch) : NULL;
+    entry_row entry = {.key.name = {"", ""}, .read_at_us = clock_now_us()};
+    if (expected)
+        entry.key = (object_key){expected->id, *object, kind};
+    TRY(store_look_up(owner->options.database, &entry.key, call->memory, &entry.row, err));
+    if (entry.row.epoch != last_epoch)
+        atomic_store(&owner->last_epoch, entry.row.epoch);
+
+    /* A stranger does not learn which warehouses there are. */
+    error missing;
+    bool has_house = registry_find(owner, warehouse_name, entry.row.epoch, &call->house, &missing);
+    TRY(auth_identify(gate, call->token, entry.row.epoch, call->memory, &call->who, err));
+    if (!has_house) {
+        *err = missing;
+        return false;
+    }
+    call->epoch = checks_token ? entry.row.epoch : 0;
+    keep_row(call, &entry);
+    return true;
+}
+
+bool catalog_join_transaction(catalog_call *call, const char *id, error *err)
+{
+    enum {
+        LONGEST_UNRENEWED_MS = 60000,
+        PART_UNRENEWED = 20
+    };
+    CALL_SESSION(session, call);
+    transaction_row row = {0};
+    TRY(!uuid_is_valid(id) || store_find_transaction(&session, id, &row, err));
+    if (!row.id || row.warehouse_id != call->house->id ||
+        !text_equal(row.owner, call->who->identity))
+        return fail(err, ERROR_TRANSACTION_ENDED,
+                    "X-Growler-Transaction: \"%s\" is not the id of a transaction that %s has in "
+                    "the warehouse %s",
+                    id, call->who->name, call->house->name);
+    if (row.state != TRANSACTION_OPEN)
+        return fail(err, ERROR_TRANSACTION_ENDED,
+                    "The transaction %s has ended: it is %s. Begin another", id,
+                    transaction_state_names[row.state]);
+
+    call->transaction_id = row.id;
+    call->entered = NULL;
+    int64_t unrenewed = clock_now_ms() - (row.expires_at_ms - row.ttl_ms);
+    return (unrenewed < LONGEST_UNRENEWED_MS && unrenewed < row.ttl_ms / PART_UNRENEWED) ||
+           call_hold_transaction(call, &session, err);
+}
+
+bool catalog_authorize_administrator(const catalog_call *call, error *err)
+{
+    return call->who->is_admin ||
+           fail(err, ERROR_FORBIDDEN,
+                "%s needs the privilege \"admin\", which the role " ADMIN_ROLE " gives",
+                call->who->name);
+}
+
+bool catalog_authorize_namespace(const catalog_call *call, const char *path, error *err)
+{
+    return check_namespace_access(call, path, call->needs, "", err);
+}
+
+/* Whatever then acts on the object checks again, on the row that it finds. */
+bool catalog_authorize_object(const catalog_call *call, object_kind kind, const object_name *name,
+                              error *err)
+{
+    privilege inherited = level_on_namespace(call, name->namespace_path);
+    if (inherited >= call->needs)
+        return true;
+
+    object_key key = {call->house->id, *name, kind};
+    object_row row;
+    int64_t read_at_us = call->entered ? call->entered->read_at_us : 0;
+    TRY(call_resolve(call, &key, call->memory, &row, err));
+    if (call->entered)
+        call->entered->read_at_us = read_at_us;
+    return (!row_matches(&row, &key) && inherited >= PRIVILEGE_DESCRIBE) ||
+           check_object_access(call, &key, &row, call->needs, "", err);
+}
+
+bool catalog_reconsider_refusal(const catalog_call *call, const object_name *name,
+                                const char *transaction_id, const document **out, error *err)
+{
+    TRY(call->house && call->body_hash &&
+        (err->kind == ERROR_UNAUTHORIZED || err->kind == ERROR_FORBIDDEN ||
+         err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_NAMESPACE ||
+         err->kind == ERROR_TRANSACTION_ENDED));
+    CALL_SESSION(session, call);
+    commit_record landed;
+    error problem;
+    if (!store_find_landed_commit(&session, call->house->id, name, call->body_hash, &landed,
+                                  &problem))
+        return fail_within(
+            err, ERROR_OUTCOME_UNKNOWN,
+            "Whether this commit was sent before cannot be told (%s), and it is now refused",
+            problem.message);
+    TRY(landed.commit_id);
+
+    object_row row = {.id = landed.object_id,
+                      .commit_id = landed.commit_id,
+                      .metadata_location = landed.metadata_location,
+                      .is_pinned = true};
+    if (err->kind == ERROR_TRANSACTION_ENDED && transaction_id && landed.transaction_id &&
+        text_equal(transaction_id, landed.transaction_id) &&
+        catalog_check_object_access(call, row.id, PRIVILEGE_READ, &problem) &&
+        document_fetch(call, &row, call->memory, out, &problem))
+        return true;
+    return fail_within(err, ERROR_OUTCOME_UNKNOWN,
+                       "This commit took effect when it was first sent, so its files must be kept. "
+                       "Since then the table has been renamed or dropped, or access has ended");
+}

@@ -1,0 +1,213 @@
+#include "growler/catalog/events.h"
+
+#include "feed.h"
+#include "growler/base/clock.h"
+#include "growler/base/json_writer.h"
+#include "growler/store/dropped.h"
+#include "growler/store/events.h"
+#include "permits.h"
+#include "resolve.h"
+#include "state.h"
+
+enum {
+    ROWS_AT_ONCE = 1000,
+    MOST_SCANNED = 100 * ROWS_AT_ONCE
+};
+
+typedef struct {
+    catalog_call *call;
+    const event_request *request;
+    event_range range; /* what is still to be read */
+    bool has_cursor;
+    buffer out;
+    size_t written;
+} feed_reader;
+
+static bool is_visible(const catalog_call *call, const event_row *event)
+{
+    const commit_record *record = &event->record;
+    privilege needed = !record->warehouse_id               ? PRIVILEGE_ADMIN
+                       : text_equal(record->kind, "grant") ? PRIVILEGE_MANAGE
+                                                           : PRIVILEGE_DESCRIBE;
+    return (!record->warehouse_id || record->warehouse_id == call->house->id) &&
+           access_level(call->who, (securable){record->warehouse_id, event->access_path,
+                                               record->object_id}) >= needed;
+}
+
+/* A rename concerns the namespace that it leaves, too. */
+static bool concerns_namespace(const commit_record *record, const char *path, arena *memory)
+{
+    json_cursor details;
+    const char *left;
+    error ignored;
+    return namespace_is_within(record->name.namespace_path, path) ||
+           (text_equal(record->event, "rename") && record->details &&
+            json_parse(slice_of(record->details), memory, &details, &ignored) &&
+            namespace_parse(&details, "namespace", memory, &left, &ignored) &&
+            namespace_is_within(left, path));
+}
+
+static void write_cursor(buffer *out, int64_t place)
+{
+    char text[sizeof "-9223372036854775808"];
+    (void)snprintf(text, sizeof text, "%" PRId64, place);
+    json_write_text(out, "cursor", text);
+}
+
+static void write_optional(buffer *out, const char *key, const char *text)
+{
+    if (text)
+        json_write_text(out, key, text);
+}
+
+static void write_event(buffer *out, const event_row *event)
+{
+    const commit_record *record = &event->record;
+    json_open_object(out, NULL);
+    write_cursor(out, event->place);
+    json_write_integer(out, "timestamp-ms", event->committed_at_ms);
+    json_write_text(out, "principal", record->principal);
+    json_write_text(out, "kind", record->event);
+
+    json_open_object(out, "object");
+    json_write_text(out, "type", record->kind);
+    if (record->object_id)
+        json_write_integer(out, "id", record->object_id);
+    if (*record->name.namespace_path)
+        namespace_write(out, "namespace", record->name.namespace_path);
+    write_optional(out, "name", record->name.name);
+    json_close_object(out);
+
+    if (record->has_snapshot)
+        json_write_integer(out, "snapshot-id", record->snapshot_id);
+    write_optional(out, "metadata-location", record->metadata_location);
+    write_optional(out, "transaction-id", record->transaction_id);
+    if (record->details)
+        json_write_raw(out, "details", slice_of(record->details));
+    json_close_object(out);
+}
+
+static bool is_read_through(const feed_reader *reader)
+{
+    return reader->range.above >= reader->range.through;
+}
+
+/* Reads one batch, and narrows the range by all that it has looked at, shown or not. */
+static bool read_batch(feed_reader *reader, error *err)
+{
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, reader->call->owner->options.database, scratch);
+    const event_request *request = reader->request;
+    event_range *range = &reader->range;
+    event_rows rows;
+    int64_t expired_through;
+    TRY(store_read_events(&session, range, &rows, &expired_through, err));
+    if (range->above < expired_through && !range->newest_first && reader->has_cursor)
+        return fail(err, ERROR_CURSOR_EXPIRED,
+                    "The cursor is older than the retention of events (--event-retention), and "
+                    "some after it are gone. "
+                    "Read what you need anew, then go on from after=latest; or leave `after` out "
+                    "to start at the oldest that is kept");
+
+    const char *path = range->object_id ? NULL : request->name.namespace_path;
+    ARRAY_EACH (event, rows) {
+        if (reader->written == request->limit)
+            return true;
+        if (is_visible(reader->call, event) &&
+            (!path || concerns_namespace(&event->record, path, scratch))) {
+            write_event(&reader->out, event);
+            reader->written++;
+            reader->has_cursor = true;
+        }
+        *(range->newest_first ? &range->through : &range->above) =
+            event->place - range->newest_first;
+    }
+    if (rows.count < range->limit)
+        *(range->newest_first ? &range->through : &range->above) =
+            range->newest_first ? range->above : range->through;
+    return true;
+}
+
+static bool choose_object(const catalog_call *call, const event_request *request, int64_t *id,
+                          error *err)
+{
+    *id = request->object_id;
+    if (!request->name.name)
+        return true;
+    CALL_SESSION(session, call);
+    object_key key = {call->house->id, request->name, OBJECT_TABLE};
+    object_record found;
+    TRY(call_resolve(call, &key, call->memory, &found.row, err) &&
+        (found.row.id || store_find_last_dropped(&session, &key, &found, err)));
+    *id = found.row.id;
+    return check_object_access(call, &key, &found.row, PRIVILEGE_DESCRIBE, "", err);
+}
+
+static bool start_range(feed_reader *reader, const feed_bounds *bounds, error *err)
+{
+    const char *after = reader->request->after;
+    event_range *range = &reader->range;
+    range->above = bounds->expired_through;
+    range->through = bounds->last_place;
+    if (!after || (range->newest_first && text_equal(after, "latest")))
+        return true;
+
+    int64_t place = bounds->last_place;
+    if (!text_equal(after, "latest") && (!text_to_int64(after, &place) || place < 0))
+        return fail(err, ERROR_INVALID,
+                    "after: expected a cursor of this feed, or latest; got \"%s\"", after);
+    if (place > bounds->last_place)
+        return fail(err, ERROR_INVALID,
+                    "after: the cursor %s is ahead of this catalog's newest event. Was the "
+                    "database restored from a backup?",
+                    after);
+    reader->has_cursor = true;
+    *(range->newest_first ? &range->through : &range->above) = place - range->newest_first;
+    return true;
+}
+
+static bool advance(const catalog_call *call, feed_bounds *bounds, error *err)
+{
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, call->owner->options.database, scratch);
+    return store_advance_feed(&session, bounds, err);
+}
+
+/* Access is read after the feed's end, so that no event is hidden by grants older than it. */
+bool catalog_list_events(catalog_call *call, const event_request *request, slice *reply, error *err)
+{
+    int64_t deadline = clock_steady_ms() + (request->newest_first ? 0 : request->wait_ms);
+    feed_reader reader = {call,
+                          request,
+                          {.warehouse_id = call->house->id,
+                           .newest_first = request->newest_first,
+                           .limit = ROWS_AT_ONCE},
+                          .out = buffer_new(call->memory)};
+    feed_bounds bounds;
+    TRY(choose_object(call, request, &reader.range.object_id, err) && advance(call, &bounds, err) &&
+        start_range(&reader, &bounds, err));
+    json_open_object(&reader.out, NULL);
+    json_open_array(&reader.out, "events");
+
+    for (;;) {
+        TRY(is_read_through(&reader) || call_refresh_now(call, err));
+        for (size_t scanned = 0;
+             !is_read_through(&reader) && reader.written < request->limit && scanned < MOST_SCANNED;
+             scanned += ROWS_AT_ONCE)
+            TRY(read_batch(&reader, err));
+        if (reader.written || !is_read_through(&reader) ||
+            !feed_wait(call->owner->feed, reader.range.above, deadline))
+            break;
+        TRY(advance(call, &bounds, err));
+        reader.range.through = bounds.last_place;
+    }
+
+    json_close_array(&reader.out);
+    write_cursor(&reader.out, request->newest_first ? reader.range.through +
+                                                          (reader.range.through < bounds.last_place)
+                                                    : reader.range.above);
+    json_write_boolean(&reader.out, "has-more", !is_read_through(&reader));
+    json_close_object(&reader.out);
+    *reply = buffer_slice(&reader.out);
+    return true;
+}

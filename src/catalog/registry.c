@@ -1,0 +1,198 @@
+#include "registry.h"
+
+#include "growler/base/thread.h"
+#include "growler/net/net.h"
+#include "state.h"
+
+const char *const storage_access_names[] = {"asked", "vend", "sign", "none", NULL};
+const char *const warehouse_members[] = {
+    "name",           "location",           "allowed-locations",
+    "s3-endpoint",    "s3-public-endpoint", "s3-region",
+    "sts-endpoint",   "role-arn",           "storage-profile",
+    "storage-access", "trino-catalog",      NULL};
+
+struct registry {
+    pthread_mutex_t mutex;
+    map opened;   /* by all that a row holds; requests may still use an older version */
+    cache *named; /* by epoch and name */
+};
+
+registry *registry_new(arena *memory)
+{
+    enum {
+        CACHE_SIZE = 8 * 1024 * 1024
+    };
+    registry *self = ARENA_NEW(memory, registry);
+    pthread_mutex_init(&self->mutex, NULL);
+    self->opened = map_new(arena_child(memory));
+    self->named = cache_new(memory, CACHE_SIZE);
+    return self;
+}
+
+bool warehouse_name_is_valid(const char *name)
+{
+    size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    return size && !name[size] && size <= NAME_MAX_SIZE;
+}
+
+bool no_such_warehouse(const char *name, error *err)
+{
+    return fail(
+        err, ERROR_NO_WAREHOUSE,
+        "Warehouse does not exist: %s. Every server has the warehouse named \"" DEFAULT_WAREHOUSE
+        "\"",
+        name);
+}
+
+static bool parse_root(const char *member, const char *text, arena *memory, location *out,
+                       error *err)
+{
+    return location_parse_folder(text_copy(memory, text), memory, out, err) ||
+           fail_within(err, ERROR_INVALID, "%s", member);
+}
+
+/* The error does not repeat the text, which could hold a password. */
+static bool parse_endpoint(const json_cursor *settings, const char *key, arena *memory,
+                           const char **out, error *err)
+{
+    net_endpoint checked;
+    return !cursor_has(settings, key) || (cursor_text(settings, key, out, err) &&
+                                          (net_endpoint_parse(*out, memory, &checked, err) ||
+                                           cursor_fail(settings, key, err, "%s", err->message)));
+}
+
+static bool choose_profile(const catalog_options *options, const json_cursor *settings,
+                           key_source *keys, error *err)
+{
+    const char *name = NULL;
+    TRY(CURSOR_OPTIONAL(name_parse, settings, "storage-profile", &name, err));
+    ARRAY_EACH (profile, options->profiles) {
+        if (name && text_equal(profile->name, name)) {
+            *keys = profile->keys;
+            return true;
+        }
+    }
+    return !name ||
+           cursor_fail(settings, "storage-profile", err,
+                       "this server has no profile \"%s\" in the file of --storage-profiles", name);
+}
+
+static bool parse_service(const catalog_options *options, const json_cursor *settings,
+                          arena *memory, storage_options *service, error *err)
+{
+    /* What goes with the server's own endpoint does not go with another. */
+    if (cursor_has(settings, "s3-endpoint"))
+        service->public_endpoint = service->sts_endpoint = service->role_arn = NULL;
+    return parse_endpoint(settings, "s3-endpoint", memory, &service->endpoint, err) &&
+           parse_endpoint(settings, "s3-public-endpoint", memory, &service->public_endpoint, err) &&
+           parse_endpoint(settings, "sts-endpoint", memory, &service->sts_endpoint, err) &&
+           CURSOR_OPTIONAL(name_parse, settings, "s3-region", &service->region, err) &&
+           CURSOR_OPTIONAL(name_parse, settings, "role-arn", &service->role_arn, err) &&
+           choose_profile(options, settings, &service->keys, err);
+}
+
+bool warehouse_open(const catalog_options *options, const warehouse_row *row, arena *memory,
+                    warehouse *out, error *err)
+{
+    json_cursor settings;
+    json_cursor others = {0};
+    int access = (int)options->default_warehouse.access;
+    *out = (warehouse){.id = row->id,
+                       .name = text_copy(memory, row->name),
+                       .service = options->default_warehouse.service};
+    TRY(json_parse(slice_of(row->settings), memory, &settings, err) &&
+        parse_root("location", row->location, memory, &out->root, err));
+    TRY(CURSOR_OPTIONAL(cursor_text_array, &settings, "allowed-locations", &others, err));
+    for (size_t i = 0; i < cursor_count(&others); i++) {
+        location root;
+        TRY(parse_root("allowed-locations", json_string_value(json_array_get(others.value, i)),
+                       memory, &root, err));
+        ARRAY_PUSH(memory, out->other_roots, root);
+    }
+    TRY(CURSOR_OPTIONAL(cursor_choice, &settings, "storage-access", storage_access_names, &access,
+                        err));
+    TRY(CURSOR_OPTIONAL(name_parse, &settings, "trino-catalog", &out->trino_catalog, err));
+    out->access = access;
+    return parse_service(options, &settings, memory, &out->service, err) &&
+           storage_open(&out->service, memory, &out->files, err);
+}
+
+static bool open_once(catalog *owner, const warehouse_row *row, const warehouse **out, error *err)
+{
+    registry *self = owner->warehouses;
+    SCOPED_ARENA(memory);
+    slice key =
+        slice_of(text_format(memory, "%" PRId64 " %s %s", row->id, row->settings, row->location));
+    SCOPED_LOCK(&self->mutex);
+    *out = map_get(&self->opened, key);
+    if (*out)
+        return true;
+
+    warehouse *house = ARENA_NEW(memory, warehouse);
+    if (!warehouse_open(&owner->options, row, memory, house, err))
+        return fail_within(err, ERROR_INTERNAL, "This server cannot use the warehouse %s",
+                           row->name);
+    arena_hold(self->opened.memory, memory);
+    map_put(&self->opened, key, house);
+    *out = house;
+    return true;
+}
+
+typedef struct {
+    catalog *owner;
+    const char *name;
+} wanted_warehouse;
+
+static bool load_named(void *context, arena *memory, const void **item, error *err)
+{
+    const wanted_warehouse *wanted = context;
+    STORE_SESSION(session, wanted->owner->options.database, memory);
+    warehouse_row row;
+    const warehouse *house;
+    TRY(store_find_warehouse(&session, wanted->name, 0, &row, err) &&
+        (row.id || no_such_warehouse(wanted->name, err)));
+    TRY(open_once(wanted->owner, &row, &house, err));
+    *item = house;
+    return true;
+}
+
+static slice name_key(const char *name, int64_t epoch, arena *memory)
+{
+    return slice_of(text_format(memory, "%" PRId64 " %s", epoch, name));
+}
+
+const warehouse *registry_recall(catalog *owner, const char *name, int64_t epoch)
+{
+    if (text_equal(name, DEFAULT_WAREHOUSE))
+        return &owner->options.default_warehouse;
+    SCOPED_ARENA(scratch);
+    return cache_find(owner->warehouses->named, name_key(name, epoch, scratch), scratch);
+}
+
+bool registry_find(catalog *owner, const char *name, int64_t epoch, const warehouse **out,
+                   error *err)
+{
+    *out = registry_recall(owner, name, epoch);
+    if (*out)
+        return true;
+    SCOPED_ARENA(scratch);
+    const void *item;
+    TRY(warehouse_name_is_valid(name) || no_such_warehouse(name, err));
+    TRY(cache_fetch(owner->warehouses->named, name_key(name, epoch, scratch), load_named,
+                    &(wanted_warehouse){owner, name}, scratch, &item, err));
+    *out = item;
+    return true;
+}
+
+bool registry_find_by_id(catalog *owner, int64_t id, const warehouse **out, error *err)
+{
+    *out = &owner->options.default_warehouse;
+    if ((*out)->id == id)
+        return true;
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, owner->options.database, scratch);
+    warehouse_row row;
+    TRY(store_find_warehouse(&session, NULL, id, &row, err));
+    return row.id ? open_once(owner, &row, out, err)
+                  : fail(err, ERROR_NO_WAREHOUSE, "The warehouse has been deleted");
+}

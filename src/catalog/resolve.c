@@ -1,0 +1,72 @@
+#include "resolve.h"
+
+#include "permits.h"
+#include "state.h"
+
+bool call_hold_transaction(const catalog_call *call, store_session *session, error *err)
+{
+    bool is_open;
+    TRY(store_renew_transaction(session, call->transaction_id, &is_open, err));
+    return is_open || fail(err, ERROR_TRANSACTION_ENDED,
+                           "The transaction %s has ended. Begin another", call->transaction_id);
+}
+
+static bool resolve_in_transaction(const catalog_call *call, const object_key *key, arena *memory,
+                                   object_row *row, error *err)
+{
+    STORE_SESSION(session, call->owner->options.database, memory);
+    pin_row pin;
+    TRY(store_find_pin(&session, call->transaction_id, key, 0, &pin, err));
+    if (!pin.row.id) {
+        TRY(store_look_up(call->owner->options.database, key, memory, row, err));
+        if (!row_matches(row, key) || level_on_object(call, key, row) < PRIVILEGE_READ)
+            return true;
+        TRY(store_begin(&session, LOCK_ROWS, err) && call_hold_transaction(call, &session, err) &&
+            store_pin_tables(&session, call->transaction_id, &(id_list){&row->id, 1, 0}, err) &&
+            store_find_pin(&session, call->transaction_id, key, row->id, &pin, err));
+        if (!store_commit(&session, NULL, err))
+            return fail_within(err, ERROR_UNAVAILABLE, "Cannot pin the table");
+    }
+    *row = pin.row;
+    return true;
+}
+
+bool call_resolve(const catalog_call *call, const object_key *key, arena *memory, object_row *row,
+                  error *err)
+{
+    entry_row *entry = call->entered;
+    if (entry && entry->read_at_us && object_keys_equal(&entry->key, key)) {
+        entry->read_at_us = 0;
+        *row = entry->row;
+        return true;
+    }
+    return call->transaction_id && key->kind == OBJECT_TABLE
+               ? resolve_in_transaction(call, key, memory, row, err)
+               : store_look_up(call->owner->options.database, key, memory, row, err);
+}
+
+bool call_refresh(catalog_call *call, int64_t epoch, error *err)
+{
+    if (!call->epoch || !epoch || epoch == call->epoch)
+        return true;
+    const caller *now;
+    TRY(auth_identify(call->owner->options.gate, call->token, epoch, call->memory, &now, err));
+    call->who = now;
+    call->epoch = epoch;
+    return true;
+}
+
+bool call_refresh_now(catalog_call *call, error *err)
+{
+    SCOPED_ARENA(scratch);
+    object_row row;
+    return !call->epoch || (store_look_up(call->owner->options.database,
+                                          &(object_key){.name = {"", ""}}, scratch, &row, err) &&
+                            call_refresh(call, row.epoch, err));
+}
+
+bool find_live_pins(store_session *session, int64_t table_id, pin_rows *out, error *err)
+{
+    return store_expire_transactions(session, err) &&
+           store_list_pins_of_table(session, table_id, out, err);
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "growler/catalog/catalog.h"
+
+/* A row that was read after its call arrived, and that serves the next look at that name. */
+typedef struct entry_row {
+    object_key key;
+    object_row row;
+    int64_t read_at_us; /* before the query began; 0 once it has served */
+} entry_row;
+
+/*
+ * What the name means to the call. Inside a transaction that is a table's pin, which is made if
+ * need be and if the caller may read the table. The row's texts live as long as `memory`.
+ */
+MUST_CHECK bool call_resolve(const catalog_call *call, const object_key *key, arena *memory,
+                             object_row *row, error *err);
+
+/* Reads the caller anew if access has changed since it was. Not inside a database transaction. */
+MUST_CHECK bool call_refresh(catalog_call *call, int64_t epoch, error *err);
+
+/* As that, at the epoch that the database has now. */
+MUST_CHECK bool call_refresh_now(catalog_call *call, error *err);
+
+/* Inside a database transaction: locks the call's transaction, and fails unless it is still open.
+ */
+MUST_CHECK bool call_hold_transaction(const catalog_call *call, store_session *session, error *err);
+
+/* The pins that open transactions have on the table. */
+MUST_CHECK bool find_live_pins(store_session *session, int64_t table_id, pin_rows *out, error *err);

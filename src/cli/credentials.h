@@ -1,0 +1,13 @@
+#pragma once
+
+#include "settings.h"
+
+/* The settings that hold secrets. No error repeats one. */
+
+/* All of `out` but its database. */
+MUST_CHECK bool credentials_for_callers(const serve_settings *settings, arena *memory,
+                                        auth_options *out, error *err);
+
+/* The default warehouse's S3 service, from the usual variables, and the profiles. */
+MUST_CHECK bool credentials_for_storage(const serve_settings *settings, arena *memory,
+                                        catalog_options *out, error *err);
