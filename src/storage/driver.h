@@ -52,9 +52,6 @@ typedef struct {
 
 void *storage_state(const storage *files, location_kind kind);
 
-/* Reads a file that a setting names, by a path that may be relative. */
-MUST_CHECK bool local_read(const char *path, size_t limit, arena *memory, slice *bytes, error *err);
-
 storage_driver local_open(arena *memory);
 MUST_CHECK bool s3_open(const storage_options *options, arena *memory, storage_driver *driver,
                         error *err);

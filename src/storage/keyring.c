@@ -1,17 +1,15 @@
 #include "keyring.h"
 
-#include <ctype.h>
 #include <sys/param.h>
 
-#include "driver.h"
 #include "growler/base/clock.h"
 #include "growler/base/encoding.h"
+#include "growler/base/file.h"
 #include "growler/base/json.h"
 #include "growler/base/log.h"
 #include "growler/base/thread.h"
 
 enum {
-    MAX_TOKEN_SIZE = 64 * 1024,
     MAX_REPLY_SIZE = 64 * 1024,
 };
 
@@ -37,14 +35,10 @@ struct keyring {
 static bool read_token(const char *path, const char *variable, arena *memory, const char **token,
                        error *err)
 {
-    slice text;
-    if (!local_read(path, MAX_TOKEN_SIZE, memory, &text, err))
-        return fail_within(err, ERROR_STORAGE, "cannot read %s, which %s names", path, variable);
-    while (text.size && isspace((unsigned char)text.data[text.size - 1]))
-        text.size--;
-    if (text.size == 0 || utf8_has_control(text))
-        return fail(err, ERROR_STORAGE, "%s, which %s names, must hold one line", path, variable);
-    *token = slice_text(memory, text);
+    if (!file_read_text(path, memory, token, err))
+        return fail_within(err, ERROR_STORAGE, "%s", variable);
+    if (!**token || utf8_has_control(slice_of(*token)))
+        return fail(err, ERROR_STORAGE, "%s: %s must hold one line", variable, path);
     return true;
 }
 

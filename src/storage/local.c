@@ -107,11 +107,6 @@ static bool local_get(void *state, const location *file, size_t limit, arena *me
     return read_range(descriptor, 0, size, memory, bytes, err);
 }
 
-bool local_read(const char *path, size_t limit, arena *memory, slice *bytes, error *err)
-{
-    return local_get(NULL, &(location){.path = path}, limit, memory, bytes, err);
-}
-
 static bool local_get_tail(void *state, const location *file, size_t size, arena *memory,
                            slice *bytes, uint64_t *file_size, error *err)
 {

@@ -9,7 +9,6 @@
 #define LOWER_CASE_LABEL "abcdefghijklmnopqrstuvwxyz0123456789-"
 #define REGION_CHARACTERS LOWER_CASE_LABEL "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define CODE_CHARACTERS REGION_CHARACTERS "."
-#define ENDPOINT_VARIABLES "AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL"
 
 enum {
     MAX_LABEL_SIZE = 63,
@@ -41,18 +40,40 @@ static net_endpoint aws_endpoint(const char *name, const char *region, arena *me
     return (net_endpoint){"https", host, ""};
 }
 
+static const char *usual_keys_setting(const key_source *keys)
+{
+    if (!is_set(keys->access_key_id) && is_set(keys->web_identity_token_file))
+        return "the role in AWS_ROLE_ARN";
+    if (!is_set(keys->access_key_id) && is_set(keys->container_url))
+        return "the role behind AWS_CONTAINER_CREDENTIALS_FULL_URI";
+    return is_set(keys->session_token)
+               ? "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN"
+               : "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+}
+
+static const char *copy_or(const char *text, const char *usual, arena *memory)
+{
+    return is_set(text) ? text_copy(memory, text) : usual;
+}
+
 bool s3_service_parse(const storage_options *options, arena *memory, s3_service *service,
                       error *err)
 {
     *service = (s3_service){
         .is_aws = !is_set(options->endpoint),
-        .region = is_set(options->region) ? text_copy(memory, options->region) : "us-east-1",
+        .region = copy_or(options->region, "us-east-1", memory),
+        .endpoint_setting =
+            copy_or(options->endpoint_setting, "AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL", memory),
+        .region_setting = copy_or(options->region_setting, "AWS_REGION", memory),
+        .keys_setting = copy_or(options->keys_setting, usual_keys_setting(&options->keys), memory),
     };
     if (!is_made_of(service->region, REGION_CHARACTERS))
-        return fail(err, ERROR_INVALID, "AWS_REGION must be a region's name, such as us-east-1");
+        return fail(err, ERROR_INVALID, "%s must be a region's name, such as us-east-1",
+                    service->region_setting);
 
     service->endpoint = aws_endpoint("s3", service->region, memory);
-    TRY(parse_endpoint(options->endpoint, "S3 endpoint in " ENDPOINT_VARIABLES, memory,
+    TRY(parse_endpoint(options->endpoint,
+                       text_format(memory, "S3 endpoint in %s", service->endpoint_setting), memory,
                        &service->endpoint, err));
     TRY(parse_endpoint(options->public_endpoint, "public S3 endpoint", memory,
                        &service->public_endpoint, err));
@@ -120,8 +141,6 @@ bool aws_parse_time(const char *text, int64_t *milliseconds)
     return true;
 }
 
-#define WRONG_KEYS "the keys were refused; check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-#define WRONG_TOKEN "the session token was refused; check AWS_SESSION_TOKEN"
 #define OVERLOADED "the object store is overloaded or failing"
 
 typedef struct {
@@ -132,11 +151,6 @@ typedef struct {
 
 static const known_refusal known_refusals[] = {
     {"NoSuchKey", ERROR_NOT_FOUND, "no such file"},
-    {"InvalidAccessKeyId", ERROR_STORAGE, WRONG_KEYS},
-    {"SignatureDoesNotMatch", ERROR_STORAGE, WRONG_KEYS},
-    {"ExpiredToken", ERROR_STORAGE, WRONG_TOKEN},
-    {"InvalidToken", ERROR_STORAGE, WRONG_TOKEN},
-    {"InvalidTokenId", ERROR_STORAGE, WRONG_TOKEN},
     {"RequestTimeTooSkewed", ERROR_STORAGE, "this machine's clock is far from the object store's"},
     {"KeyTooLongError", ERROR_INVALID, "the key is too long"},
     {"InvalidBucketName", ERROR_INVALID, "the object store does not take this bucket name"},
@@ -148,6 +162,16 @@ static const known_refusal known_refusals[] = {
     {"OperationAborted", ERROR_UNAVAILABLE, "another write of this key is in progress"},
     {"ConditionalRequestConflict", ERROR_UNAVAILABLE, "another write of this key is in progress"},
 };
+
+static bool is_about_keys(const char *code)
+{
+    static const char *const codes[] = {"InvalidAccessKeyId", "SignatureDoesNotMatch",
+                                        "ExpiredToken", "InvalidToken", "InvalidTokenId"};
+    for (size_t i = 0; code && i < COUNT_OF(codes); i++)
+        if (text_equal(code, codes[i]))
+            return true;
+    return false;
+}
 
 static const known_refusal *find_known(const char *code)
 {
@@ -200,6 +224,9 @@ bool s3_explain_refusal(const s3_service *service, const sigv4_keys *keys, const
     const known_refusal *known = find_known(code);
     if (known)
         return fail(err, known->kind, "%s (%s)", known->meaning, code);
+    if (is_about_keys(code))
+        return fail(err, ERROR_STORAGE, "the keys were refused; check %s (%s)",
+                    service->keys_setting, code);
     if (code && text_equal(code, "NoSuchBucket"))
         return fail(err, ERROR_STORAGE, "the bucket %s does not exist (NoSuchBucket)", bucket);
 
@@ -212,22 +239,19 @@ bool s3_explain_refusal(const s3_service *service, const sigv4_keys *keys, const
 
     const char *region = status <= 400 ? other_region(service, response, scratch) : NULL;
     if (region)
-        return fail(err, ERROR_STORAGE, "the bucket is in region %s, not %s; set AWS_REGION (%s)",
-                    region, service->region, reply);
+        return fail(err, ERROR_STORAGE, "the bucket is in region %s, not %s; set %s (%s)", region,
+                    service->region, service->region_setting, reply);
     if (status == 401 || status == 403)
-        return fail(err, ERROR_STORAGE,
-                    "access is denied; check what the keys in AWS_ACCESS_KEY_ID may do (%s)",
-                    reply);
+        return fail(err, ERROR_STORAGE, "access is denied; check the permissions of %s (%s)",
+                    service->keys_setting, reply);
     if (status / 100 == 3)
-        return fail(err, ERROR_STORAGE,
-                    "the bucket is served elsewhere; check AWS_REGION and " ENDPOINT_VARIABLES
-                    " (%s)",
-                    reply);
+        return fail(err, ERROR_STORAGE, "the bucket is served elsewhere; check %s and %s (%s)",
+                    service->region_setting, service->endpoint_setting, reply);
     if (code)
         return fail(err, ERROR_STORAGE, "the object store refused (%s)", reply);
-    return fail(err, ERROR_STORAGE,
-                "%s://%s does not answer as S3 does; check " ENDPOINT_VARIABLES " (%s)",
-                service->endpoint.scheme, service->endpoint.authority, reply);
+    return fail(err, ERROR_STORAGE, "%s://%s does not answer as S3 does; check %s (%s)",
+                service->endpoint.scheme, service->endpoint.authority, service->endpoint_setting,
+                reply);
 }
 
 bool s3_explain_code(const char *code, error *err)
@@ -255,9 +279,8 @@ bool s3_explain_silence(const s3_service *service, error *err)
                            "AWS_CA_BUNDLE",
                            endpoint->authority);
     case ERROR_INVALID:
-        return fail_within(err, ERROR_STORAGE,
-                           "%s://%s does not answer as S3 does; check " ENDPOINT_VARIABLES,
-                           endpoint->scheme, endpoint->authority);
+        return fail_within(err, ERROR_STORAGE, "%s://%s does not answer as S3 does; check %s",
+                           endpoint->scheme, endpoint->authority, service->endpoint_setting);
     default:
         return false;
     }

@@ -14,6 +14,9 @@ typedef struct {
     net_endpoint sts_endpoint;
     bool is_aws;
     const char *region;
+    const char *endpoint_setting;
+    const char *region_setting;
+    const char *keys_setting;
 } s3_service;
 
 /* An empty setting counts as unset. Errors name the variable that holds the setting. */

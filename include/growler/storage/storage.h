@@ -41,6 +41,11 @@ typedef struct {
     int64_t vended_lifetime_ms;
     const char *ca_bundle;
     int64_t timeout_ms; /* for one call with its retries, longer while a large body still moves */
+
+    /* What errors tell the user to check, where that is not the usual variable. */
+    const char *endpoint_setting;
+    const char *region_setting;
+    const char *keys_setting;
 } storage_options;
 
 /* Contacts nothing. The storage ends with the arena. Open the first before any thread starts. */

@@ -127,6 +127,21 @@ TEST(refusals_say_what_to_fix)
     }
 }
 
+TEST(refusals_name_a_warehouses_own_settings)
+{
+    mock_server *server = MOCK(memory, REFUSAL(403, "InvalidAccessKeyId", ""), {.status = 301});
+    storage_options options = {.endpoint = mock_url(server),
+                               .keys = {"id", "hush"},
+                               .endpoint_setting = "s3-endpoint",
+                               .region_setting = "s3-region",
+                               .keys_setting = "the profile lab"};
+    ASSERT_OK(storage_open(&options, memory, &files, err));
+    ASSERT_OK(location_parse("s3://farm/egg", memory, &file, err));
+    ASSERT_FAILS(storage_delete(files, &file, err), ERROR_STORAGE, "check the profile lab");
+    ASSERT_FAILS(storage_delete(files, &file, err), ERROR_STORAGE,
+                 "check s3-region and s3-endpoint");
+}
+
 TEST(an_unreachable_endpoint_is_named)
 {
     const char *url = mock_refusing_url(memory);
