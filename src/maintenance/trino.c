@@ -1,12 +1,11 @@
 #include "trino.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <strings.h>
 #include <sys/param.h>
 
 #include "growler/base/clock.h"
 #include "growler/base/encoding.h"
+#include "growler/base/file.h"
 #include "growler/base/log.h"
 #include "growler/net/net.h"
 
@@ -16,7 +15,6 @@
  * started.
  */
 enum {
-    MAX_SECRET_SIZE = 16 * 1024,
     MAX_REPLY_SIZE = 16 * 1024 * 1024,
     REQUEST_TIMEOUT_MS = 10 * 1000, /* Trino answers a GET within about a second */
     CANCEL_TIMEOUT_MS = 3 * 1000,
@@ -38,21 +36,10 @@ struct trino_client {
 static bool read_secret(const char *flag, const char *path, arena *memory, const char **secret,
                         error *err)
 {
-    FILE *file = fopen(path, "re");
-    char *bytes = arena_alloc(memory, MAX_SECRET_SIZE + 2, 1);
-    size_t size = file ? fread(bytes, 1, MAX_SECRET_SIZE + 1, file) : 0;
-    bool is_read = (file && !ferror(file)) ||
-                   fail(err, ERROR_INVALID, "%s: cannot read %s: %s", flag, path, strerror(errno));
-    if (file)
-        fclose(file);
-    TRY(is_read);
-    bool fits = size <= MAX_SECRET_SIZE;
-    while (size > 0 && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
-        bytes[--size] = '\0';
-    *secret = bytes;
-    return (fits && size > 0 && !utf8_has_control((slice){bytes, size})) ||
-           fail(err, ERROR_INVALID, "%s: %s must hold one line of at most %d bytes", flag, path,
-                MAX_SECRET_SIZE);
+    if (!file_read_text(path, memory, secret, err))
+        return fail_within(err, ERROR_INVALID, "%s", flag);
+    return (**secret && !utf8_has_control(slice_of(*secret))) ||
+           fail(err, ERROR_INVALID, "%s: %s must hold one line", flag, path);
 }
 
 static bool add_authorization(const trino_options *options, arena *memory, net_fields *headers,

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
@@ -51,6 +52,7 @@ def _template(chance):
 
 # They repeat too far apart for deflate to notice, so manifests are no smaller than real ones.
 _TEMPLATES = [_template(random.Random(seed)) for seed in range(1009)]
+_SIZES = [int(re.search(r'"file-size-in-bytes":(\d+)', text)[1]) for text in _TEMPLATES]
 
 
 class WideTable:
@@ -87,6 +89,9 @@ class WideTable:
     def path_of(self, number):
         name = number * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128
         return f"{self.location}/data/day={self.day_of(number)}/{name:032x}.parquet"
+
+    def size_of(self, number):
+        return _SIZES[number % len(_SIZES)]
 
     def addition(self, numbers):
         """The body of a request that adds these files."""
