@@ -831,7 +831,7 @@ paths:
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/principals/{name}:
+  /api/v1/principals/{principal}:
     parameters:
       - $ref: "#/components/parameters/principalPath"
     get:
@@ -866,7 +866,7 @@ paths:
         "404": {$ref: "#/components/responses/Missing"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/principals/{name}/rotate:
+  /api/v1/principals/{principal}/rotate:
     parameters:
       - $ref: "#/components/parameters/principalPath"
     post:
@@ -892,7 +892,7 @@ paths:
         "200": {$ref: "#/components/responses/RolePage"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/roles/{name}:
+  /api/v1/roles/{role}:
     parameters:
       - $ref: "#/components/parameters/rolePath"
     delete:
@@ -921,7 +921,7 @@ paths:
       operationId: createWarehouse
       tags: [warehouses]
       summary: Create a warehouse
-      description: 400 if one of its locations overlaps another warehouse's.
+      description: 400 if its location overlaps another warehouse's.
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
       requestBody:
@@ -1004,7 +1004,7 @@ paths:
         "404": {$ref: "#/components/responses/Missing"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/warehouses/{warehouse}/grants/{id}:
+  /api/v1/warehouses/{warehouse}/grants/{grant-id}:
     parameters:
       - $ref: "#/components/parameters/warehouse"
       - $ref: "#/components/parameters/grantPath"
@@ -1084,14 +1084,13 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
       requestBody:
-        required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/NewTransaction"}}}
       responses:
         "200": {$ref: "#/components/responses/OpenTransaction"}
         "404": {$ref: "#/components/responses/Missing"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/warehouses/{warehouse}/transactions/{id}:
+  /api/v1/warehouses/{warehouse}/transactions/{transaction-id}:
     parameters:
       - $ref: "#/components/parameters/warehouse"
       - $ref: "#/components/parameters/transactionPath"
@@ -1115,7 +1114,7 @@ paths:
         "404": {$ref: "#/components/responses/Missing"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/warehouses/{warehouse}/transactions/{id}/commit:
+  /api/v1/warehouses/{warehouse}/transactions/{transaction-id}/commit:
     parameters:
       - $ref: "#/components/parameters/warehouse"
       - $ref: "#/components/parameters/transactionPath"
@@ -1171,7 +1170,7 @@ paths:
         "404": {$ref: "#/components/responses/Missing"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/warehouses/{warehouse}/dropped/{id}/restore:
+  /api/v1/warehouses/{warehouse}/dropped/{dropped-id}/restore:
     parameters:
       - $ref: "#/components/parameters/warehouse"
       - $ref: "#/components/parameters/droppedPath"
@@ -1184,7 +1183,6 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Idempotency-Key"
       requestBody:
-        required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Restoration"}}}
       responses:
         "200": {$ref: "#/components/responses/Restored"}
@@ -1246,7 +1244,7 @@ paths:
         "404": {$ref: "#/components/responses/Missing"}
         default: {$ref: "#/components/responses/Failure"}
 
-  /api/v1/warehouses/{warehouse}/jobs/{id}:
+  /api/v1/warehouses/{warehouse}/jobs/{job-id}:
     parameters:
       - $ref: "#/components/parameters/warehouse"
       - $ref: "#/components/parameters/jobPath"
@@ -1303,12 +1301,14 @@ components:
     snapshotPath:
       {name: snapshot-id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
     plan-id: {name: plan-id, in: path, required: true, schema: {type: string}}
-    principalPath: {name: name, in: path, required: true, schema: {type: string}}
-    rolePath: {name: name, in: path, required: true, schema: {type: string}}
-    grantPath: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
-    droppedPath: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
-    jobPath: {name: id, in: path, required: true, schema: {type: string}}
-    transactionPath: {name: id, in: path, required: true, schema: {type: string}}
+    principalPath: {name: principal, in: path, required: true, schema: {type: string}}
+    rolePath: {name: role, in: path, required: true, schema: {type: string}}
+    grantPath:
+      {name: grant-id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
+    droppedPath:
+      {name: dropped-id, in: path, required: true, schema: {$ref: "#/components/schemas/Long"}}
+    jobPath: {name: job-id, in: path, required: true, schema: {type: string}}
+    transactionPath: {name: transaction-id, in: path, required: true, schema: {type: string}}
     warehouseQuery:
       name: warehouse
       in: query
@@ -1409,8 +1409,8 @@ components:
       description: >
         Makes a retry safe on any replica, for the `idempotency-key-lifetime` of `/v1/config`. A 2xx
         or 4xx outcome is replayed, possibly with newer metadata. The same key with another method,
-        path, query or body is 400. A key belongs to its caller and transaction, and a refusal for
-        want of access is not replayed.
+        path, query or body is 400. A key belongs to its caller and transaction. A 401 or 403
+        is not replayed.
       schema: {type: string, format: uuid}
 
   headers:
@@ -2622,7 +2622,9 @@ components:
     Grant:
       $ref: "#/components/schemas/GrantTerms"
       required: [grant-id]
-      properties: {grant-id: {$ref: "#/components/schemas/Long"}}
+      properties:
+        grant-id: {$ref: "#/components/schemas/Long"}
+        dropped: {type: boolean, description: "Its object is dropped, and may be restored."}
 
     # Warehouses and their storage
 
@@ -2733,7 +2735,7 @@ components:
         snapshot-id: {$ref: "#/components/schemas/Long"}
         metadata-location: {type: string}
         transaction-id: {type: string}
-        details: {type: object, description: "The grant, or a renamed object's former name."}
+        details: {type: object, description: "A grant, a former name, or `purge-requested`."}
 
     # Maintenance
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from support import bodies, objects
+from support.access import PRINCIPALS
 from support.bodies import commit, identifier, set_properties
 from support.client import OWN, SPEC, namespace_path, ok, refused
 from support.objects import View, data_file, function_path, parquet, snapshot_ids
@@ -31,7 +32,7 @@ def new_key():
     return str(uuid.uuid4())
 
 
-def every_change(client, table):
+def every_change(client, table, storage):
     """One request for each operation that changes something, in an order in which all succeed."""
     view = View(client, "ns", "v")
     yield Change("POST", f"{SPEC}/namespaces", {"namespace": ["made"]})
@@ -61,6 +62,38 @@ def every_change(client, table):
     yield Change("POST", f"{SPEC}/views/rename", moved)
     yield Change("PUT", function_path("ns", "f", OWN), objects.function())
     yield Change("DELETE", function_path("ns", "f", OWN))
+    yield from every_change_of_upkeep(client)
+    yield from every_change_of_access(client, f"{storage.outside}/lab")
+
+
+def only(client, what):
+    [found] = ok(client.get(f"{OWN}/{what}"))[what]
+    return found
+
+
+def every_change_of_upkeep(client):
+    [dropped] = [d for d in ok(client.get(f"{OWN}/dropped"))["dropped"] if d["name"] == "moved"]
+    yield Change("POST", f"{OWN}/dropped/{dropped['id']}/restore", {"name": "back"})
+    back = client.table("ns", "back")
+    yield Change("POST", f"{back.own_path}/maintenance", {"task": "check"})
+    yield Change("DELETE", f"{OWN}/jobs/{only(client, 'jobs')['job-id']}")
+    for method, ending in (("POST", "/commit"), ("DELETE", "")):
+        yield Change("POST", f"{OWN}/transactions", {"tables": [back.identifier]})
+        transaction = only(client, "transactions")["transaction-id"]
+        yield Change(method, f"{OWN}/transactions/{transaction}{ending}")
+
+
+def every_change_of_access(client, location):
+    yield Change("POST", PRINCIPALS, {"name": "ann"})
+    yield Change("PATCH", f"{PRINCIPALS}/ann", {"roles": ["staff"]})
+    yield Change("POST", f"{PRINCIPALS}/ann/rotate")
+    yield Change("POST", f"{OWN}/grants", {"principal": "ann", "privilege": "read"})
+    yield Change("DELETE", f"{OWN}/grants/{only(client, 'grants')['grant-id']}")
+    yield Change("DELETE", "/api/v1/roles/staff")
+    yield Change("DELETE", f"{PRINCIPALS}/ann")
+    yield Change("POST", "/api/v1/warehouses", {"name": "lab", "location": location})
+    yield Change("PATCH", "/api/v1/warehouses/lab", {"location": f"{location}2"})
+    yield Change("DELETE", "/api/v1/warehouses/lab")
 
 
 def state(backend):
@@ -69,14 +102,16 @@ def state(backend):
 
 
 def outcome(reply):
-    return reply.status_code, reply.json() if reply.content else None
+    """The status and the body, less the secret that only the first reply has."""
+    body = reply.json() if reply.content else {}
+    return reply.status_code, {key: body[key] for key in body.keys() - {"client-secret"}}
 
 
-def test_every_change_is_replayed_by_another_replica(backend, client, table):
+def test_every_change_is_replayed_by_another_replica(backend, client, storage, table):
     other = backend.start().client
     ok(client.post(f"{NS}/properties", {"updates": {"gone": "soon"}}))
     covered = set()
-    for change in every_change(client, table):
+    for change in every_change(client, table, storage):
         key = new_key()
         first = change.send(client, key)
         assert first.ok, first.text
@@ -87,6 +122,7 @@ def test_every_change_is_replayed_by_another_replica(backend, client, table):
 
     changing = {o.operation_id for o in ours().operations if o.method not in ("GET", "HEAD")}
     change_nothing = {"reportMetrics", "planTableScan", "fetchScanTasks", "cancelPlanning"}
+    change_nothing |= {"getToken", "signRequest"}
     assert covered == changing - change_nothing
 
 
@@ -94,7 +130,7 @@ def test_simultaneous_duplicates_of_every_change_get_one_outcome(backend, client
     clients = [client, backend.start().client] * 2
     ok(client.post(f"{NS}/properties", {"updates": {"gone": "soon"}}))
     location = table.metadata()["location"]
-    for change in every_change(client, table):
+    for change in every_change(client, table, storage):
         key = new_key()
         replies = in_parallel(lambda each, c=change, key=key: c.send(each, key), clients)
         assert all(reply.ok for reply in replies), (change.path, [r.text for r in replies])
