@@ -117,13 +117,17 @@ def test_a_resend_of_a_landed_commit_is_never_called_a_failure(server, client, a
 
 @pytest.mark.postgres
 @pytest.mark.parametrize("staged", [False, True], ids=["created", "staged"])
-def test_a_replay_gives_no_storage_keys_after_a_revocation(server, client, ann, namespace, staged):
+def test_vended_keys_are_not_stored_nor_replayed_after_a_revocation(
+    server, client, database, ann, namespace, staged
+):
     held = grant(client, ann, "write", namespace)
     headers = {"Idempotency-Key": str(uuid.uuid4())}
     headers["X-Iceberg-Access-Delegation"] = "vended-credentials"
     anns = ann.client_on(server).with_headers(headers)
     for _ in range(2):
         assert ok(anns.try_create_table(namespace, "t", stage_create=staged))["storage-credentials"]
+    [stored] = database.query("SELECT * FROM idempotency_keys")
+    assert "s3.secret-access-key" not in str(stored)
     revoke(client, held)
     assert (
         "s3.secret-access-key"
