@@ -20,12 +20,15 @@ class ScatteredTable(WideTable):
 
 
 def store_blank(storage, location, size):
-    """A sparse file that ends as Parquet does, which is all that `check` reads."""
-    path = storage.path(location)
+    """A hard link to a sparse file that ends as Parquet does, which is all that `check` reads."""
+    original, path = storage.path(f"{storage.outside}/{size}"), storage.path(location)
+    if not original.exists():
+        original.parent.mkdir(exist_ok=True)
+        with original.open("wb") as file:
+            file.seek(size - 4)
+            file.write(b"PAR1")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        file.seek(size - 4)
-        file.write(b"PAR1")
+    path.hardlink_to(original)
 
 
 def data_files(storage, table):
