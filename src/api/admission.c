@@ -2,6 +2,8 @@
 
 #include "call.h"
 #include "growler/catalog/entry.h"
+#include "growler/catalog/names.h"
+#include "growler/catalog/objects.h"
 
 #include <strings.h>
 
@@ -128,9 +130,22 @@ static bool check_query(const api_call *call, error *err)
     return true;
 }
 
+/* "Create if it does not exist" should work for whoever can see that it does. Returns false. */
+static bool prefer_name_taken(api_call *call, error *err)
+{
+    object_name name = call->name;
+    error other;
+    if (err->kind == ERROR_FORBIDDEN && (call->route->flags & ROUTE_CREATES) &&
+        parse_body(call, &other) && name_parse(&call->body, "name", &name.name, &other) &&
+        catalog_check_exists(&call->catalog, call->route->kind, &name, &other))
+        return name_is_taken(call->route->kind, &name, call->memory, err);
+    return false;
+}
+
 bool call_admit(api_call *call, error *err)
 {
-    return (!call->transaction || join_transaction(call, err)) && authorize(call, err) &&
+    return (!call->transaction || join_transaction(call, err)) &&
+           (authorize(call, err) || prefer_name_taken(call, err)) &&
            (!text_starts_with(call->route->pattern, API_ROOT) || check_query(call, err)) &&
            (!(call->route->flags & ROUTE_JSON) || parse_body(call, err));
 }

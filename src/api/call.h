@@ -21,6 +21,8 @@ enum {
     ROUTE_STORAGE =
         1 << 8, /* it also serves staged and dropped tables, and so checks its privilege itself */
 
+    ROUTE_CREATES = 1 << 8, /* its body has the name of a new object */
+
     /* The query parameters that one of our own routes takes. */
     TAKES_PAGE = 1 << 9,
     TAKES_SNAPSHOT = 1 << 10,

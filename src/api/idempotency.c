@@ -30,21 +30,26 @@ static bool bind_key(api_call *call, const char *key, error *err)
     call->catalog.idempotency_key = lower;
 
     TRY(!(call->route->flags & ROUTE_UPLOAD) || hash_upload(call, err));
-    const char *parts[] = {call->route->operation, call->catalog.who->identity,
-                           call->transaction,      call->catalog.house->name,
-                           call->request->query,   call->catalog.body_hash};
+    const char *parts[] = {call->route->operation,    call->catalog.house->name,
+                           call->name.namespace_path, call->name.name,
+                           call->request->query,      call->catalog.body_hash};
     buffer identity = buffer_new(call->memory);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         buffer_text(&identity, parts[i] ? parts[i] : "");
         buffer_byte(&identity, '\0');
     }
-    for (const char *brace = strchr(call->route->pattern, '{'); brace;
-         brace = strchr(brace + 1, '{')) {
-        const char *name = slice_text(call->memory, (slice){brace + 1, strcspn(brace + 1, "}")});
+    /* These add nothing where they do not apply, so that keys which are stored without them still
+     * match. */
+    if (!text_equal(call->catalog.who->identity, ANONYMOUS))
+        buffer_printf(&identity, "by %s%c", call->catalog.who->identity, '\0');
+    if (call->transaction)
+        buffer_printf(&identity, "in %s%c", call->transaction, '\0');
+    const char *last = strrchr(call->route->pattern, '{');
+    if (last && !call->name.namespace_path && text_starts_with(call->route->pattern, API_ROOT))
         buffer_text(&identity,
-                    text_equal(name, "prefix") ? "" : http_path_parameter(call->request, name));
-        buffer_byte(&identity, '\0');
-    }
+                    http_path_parameter(
+                        call->request,
+                        slice_text(call->memory, (slice){last + 1, strcspn(last + 1, "}")})));
     call->catalog.request_hash = hash_sha256_hex(call->memory, buffer_slice(&identity));
     return true;
 }

@@ -209,7 +209,7 @@ static size_t list_targets(commit_request *request, object_key *keys, ticket *ti
     map seen = map_new(memory);
     const change *first = request->changes;
     bool may_share = request->count == 1 && first->type != CHANGE_CREATE && !first->is_upkeep &&
-                     !first->taken_up.yielding.count;
+                     !taken_files_affect_others(&first->taken_up);
     for (size_t i = 0; i < request->count; i++) {
         slice name = queue_name(request->call, &request->changes[i].key);
         object_key *key = map_get(&seen, name);

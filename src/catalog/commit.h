@@ -4,7 +4,7 @@
 #include "growler/catalog/upkeep.h"
 #include "growler/iceberg/table_commit.h"
 #include "growler/manifest/staging.h"
-#include "locations.h"
+#include "taken_files.h"
 
 typedef enum {
     CHANGE_CREATE,       /* `created` becomes the object */

@@ -144,14 +144,17 @@ typedef struct {
 
 /*
  * Whoever may write a table's files can overwrite its metadata. All that goes by the folders in a
- * document relies on this check, or on the same one in the commit that made it.
+ * document relies on this check, or on the same one in the commit that made it. Nothing goes by
+ * those of a table that has yielded.
  */
 static bool check_folders_are_claimed(const stored_version *wanted, const object_metadata *metadata,
                                       arena *memory, error *err)
 {
     STORE_SESSION(session, wanted->call->owner->options.database, memory);
     const char *folders[MOST_FOLDERS];
-    size_t count = metadata->kind == OBJECT_FUNCTION ? 0 : metadata_folders(metadata, folders);
+    size_t count = metadata->kind == OBJECT_FUNCTION || wanted->row->has_heir
+                       ? 0
+                       : metadata_folders(metadata, folders);
     claim_list claims = {0};
     TRY(!count || store_list_claims(&session, wanted->row->id, &claims, err));
     for (size_t i = 0; i < count; i++) {

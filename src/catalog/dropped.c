@@ -248,5 +248,6 @@ bool catalog_finish_purge(catalog_call *call, int64_t id, error *err)
     CALL_SESSION(session, call);
     object_record record;
     return lock_purge(call, &session, id, &record, err) && store_yield_object(&session, id, err) &&
+           store_return_lent(&session, id, err) &&
            call_commit(call, &session, object_event("purge", &record.name, &record.row), NULL, err);
 }

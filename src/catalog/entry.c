@@ -117,10 +117,13 @@ bool catalog_reconsider_refusal(const catalog_call *call, const object_name *nam
          err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_NAMESPACE ||
          err->kind == ERROR_TRANSACTION_ENDED));
     CALL_SESSION(session, call);
-    commit_record landed;
+    commit_record landed = {0};
     error problem;
-    if (!store_find_landed_commit(&session, call->house->id, name, call->body_hash, &landed,
-                                  &problem))
+    bool has_ended = transaction_id && err->kind == ERROR_TRANSACTION_ENDED;
+    if ((has_ended && !store_find_published_commit(&session, transaction_id, name, call->body_hash,
+                                                   &landed, &problem)) ||
+        (!landed.commit_id && !store_find_landed_commit(&session, call->house->id, name,
+                                                        call->body_hash, &landed, &problem)))
         return fail_within(
             err, ERROR_OUTCOME_UNKNOWN,
             "Whether this commit was sent before cannot be told (%s), and it is now refused",
@@ -131,8 +134,7 @@ bool catalog_reconsider_refusal(const catalog_call *call, const object_name *nam
                       .commit_id = landed.commit_id,
                       .metadata_location = landed.metadata_location,
                       .is_pinned = true};
-    if (err->kind == ERROR_TRANSACTION_ENDED && transaction_id && landed.transaction_id &&
-        text_equal(transaction_id, landed.transaction_id) &&
+    if (has_ended && landed.transaction_id && text_equal(transaction_id, landed.transaction_id) &&
         catalog_check_object_access(call, row.id, PRIVILEGE_READ, &problem) &&
         document_fetch(call, &row, call->memory, out, &problem))
         return true;

@@ -71,7 +71,7 @@ static void write_event(buffer *out, const event_row *event)
 
     json_open_object(out, "object");
     json_write_text(out, "type", record->kind);
-    if (record->object_id)
+    if (record->object_id && !text_equal(record->kind, "grant"))
         json_write_integer(out, "id", record->object_id);
     if (*record->name.namespace_path)
         namespace_write(out, "namespace", record->name.namespace_path);

@@ -1,6 +1,7 @@
 #include "guards.h"
 
 #include "documents.h"
+#include "janitor.h"
 #include "namespace_rows.h"
 #include "permits.h"
 #include "resolve.h"
@@ -65,19 +66,18 @@ static bool guard_transaction(const catalog_call *call, const commit_target *tar
 }
 
 /* A swap that dooms a file after this look also makes this attempt lose its own. */
-static bool check_not_doomed(const commit_attempt *attempt, const change *wanted, error *err)
+static bool check_not_doomed(const commit_attempt *attempt, const commit_target *target,
+                             const change *wanted, error *err)
 {
-    const char *doomed = NULL;
-    TRY(!wanted->taken_up.keys.count ||
-        store_find_doomed(attempt->session, &wanted->taken_up.keys, &doomed, err));
-    if (doomed && wanted->registered_file)
-        return fail(err, ERROR_NOT_FOUND,
-                    "The metadata file %s has left its table's log, and is being deleted",
-                    wanted->registered_file);
-    return !doomed || fail(err, ERROR_CONFLICT,
-                           "The file %.*s has been given up for deletion by maintenance, and "
-                           "cannot be added. Write it under another name",
-                           (int)strlen(doomed) - 1, doomed);
+    const taken_files *taken = &wanted->taken_up;
+    bool may_be_doomed =
+        target->row.doomed_until_ms > attempt->now_ms - DOOM_MS || taken->checked_folders.count;
+    if (!may_be_doomed || taken_files_check_not_doomed(attempt->session, &taken->keys, err))
+        return true;
+    return err->kind == ERROR_CONFLICT && wanted->registered_file &&
+           fail(err, ERROR_NOT_FOUND,
+                "The metadata file %s has left its table's log, and is being deleted",
+                wanted->registered_file);
 }
 
 bool guard_start(commit_attempt *attempt, const catalog_call *call, commit_target *target,
@@ -91,7 +91,7 @@ bool guard_start(commit_attempt *attempt, const catalog_call *call, commit_targe
             return table_is_pinned(&wanted->key.name, pins->items, attempt->memory, err);
         target->loses_to_pins = true;
     }
-    return check_not_doomed(attempt, wanted, err);
+    return check_not_doomed(attempt, target, wanted, err);
 }
 
 /* The name of a ref of `version` whose head is among `before` and not among `after`, or NULL. */

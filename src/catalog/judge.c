@@ -140,6 +140,7 @@ static bool spare_from_doom(commit_attempt *attempt, commit_target *target, chan
                            attempt->memory, &current, err));
     TRY(location_parse(current.metadata_file, attempt->memory, &pointer, err) &&
         batch->spare(batch->context, &current, &batch->files, err));
+    TRY(spare_lent_files(attempt->session, &batch->files, err));
     ARRAY_EACH (file, batch->files)
         if (location_equal(file, &pointer))
             return fail(err, ERROR_INTERNAL,

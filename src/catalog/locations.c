@@ -87,9 +87,8 @@ static bool check_owner_yields(const catalog_call *call, const location *place,
                                        : "");
 }
 
-/* `dropped` gets the objects that would have to yield. */
-static bool check_free(store_session *session, const claimant *by, const location *place,
-                       claim_search search, id_list *dropped, error *err)
+bool check_free(store_session *session, const claimant *by, const location *place,
+                claim_search search, id_list *dropped, error *err)
 {
     claim_owners owners;
     bool is_staged;
@@ -127,8 +126,8 @@ static bool not_for_picking(const claimant *by, const location *place, const cha
                        text_format(memory, " to pick %s, which %s", place->text, which), err);
 }
 
-static bool is_at_home(store_session *session, const claimant *by, const location *place,
-                       bool *at_home, error *err)
+bool is_at_home(store_session *session, const claimant *by, const location *place, bool *at_home,
+                error *err)
 {
     namespace_row parent;
     claim_list own = {0};
@@ -238,66 +237,5 @@ bool clear_for_claim(store_session *session, const new_claim *wanted, int64_t ob
                     &wanted->folder, &dropped, err));
     ARRAY_EACH (id, dropped)
         TRY(store_yield_object(session, *id, err));
-    return true;
-}
-
-/* A footer tells of the rows, so loose files in a namespace's folder are for those who read there.
- */
-static bool check_may_borrow(store_session *session, const claimant *by, const location *file,
-                             error *err)
-{
-    bool allowed = level_on_namespace(by->call, "") >= PRIVILEGE_READ;
-    text_list paths = {0};
-    TRY(allowed || is_at_home(session, by, file, &allowed, err));
-    TRY(allowed || store_find_namespaces_around(session, file->key, CLAIMS_OVER,
-                                                by->call->house->id, &paths, err));
-    ARRAY_EACH (path, paths)
-        allowed |= level_on_namespace(by->call, *path) >= PRIVILEGE_READ;
-    return allowed || !paths.count ||
-           check_level(
-               by->call, PRIVILEGE_NONE, PRIVILEGE_READ,
-               text_format(session->memory, "the namespace whose folder holds %s", file->text), "",
-               err);
-}
-
-bool take_up_file(store_session *session, const claimant *by, const location_list *own,
-                  const location *file, taken_files *taken, error *err)
-{
-    ARRAY_PUSH(session->memory, taken->keys, file->key);
-    ARRAY_EACH (folder, *own)
-        if (location_contains(folder, file))
-            return true;
-
-    const char *last_slash = memrchr(file->key, '/', strlen(file->key) - 1);
-    taken->checked_folders.memory = session->memory;
-    if (map_put(&taken->checked_folders, (slice){file->key, (size_t)(last_slash - file->key)},
-                taken))
-        return true;
-
-    id_list dropped = {0};
-    TRY(check_free(session, by, file, CLAIMS_OVER, &dropped, err) &&
-        check_may_borrow(session, by, file, err));
-    ARRAY_EACH (id, dropped) {
-        object_record record;
-        TRY(store_find_object_record(session, *id, &record, err));
-        if (record.is_restorable || record.purge != PURGE_NONE || record.row.namespace_id)
-            ARRAY_PUSH(session->memory, taken->yielding,
-                       ((dropped_holder){*id, record.row.version}));
-    }
-    return true;
-}
-
-bool yield_taken_files(store_session *session, const taken_files *taken, error *err)
-{
-    ARRAY_EACH (holder, taken->yielding) {
-        object_record record;
-        TRY(store_find_object_record(session, holder->id, &record, err));
-        if (record.row.version != holder->version || record.row.namespace_id ||
-            record.purge == PURGE_BEGUN)
-            return fail(err, ERROR_CONFLICT,
-                        "A file lies in the folder of a dropped table, which has been restored or "
-                        "purged meanwhile");
-        TRY(store_yield_object(session, holder->id, err));
-    }
     return true;
 }

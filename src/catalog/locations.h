@@ -68,21 +68,10 @@ enum {
     STAGED_CLAIM_MS = 24 * 60 * 60 * 1000
 };
 
-typedef struct {
-    int64_t id;
-    int64_t version;
-} dropped_holder;
+/* `dropped` gets the objects that would have to yield. */
+MUST_CHECK bool check_free(store_session *session, const claimant *by, const location *place,
+                           claim_search search, id_list *dropped, error *err);
 
-/* Files that exist already, and that a change makes part of a table. */
-typedef struct {
-    text_list keys;                    /* none may be doomed */
-    ARRAY_OF(dropped_holder) yielding; /* their purges would delete some */
-    map checked_folders;
-} taken_files;
-
-/* Checks that the file is no other table's. `own` are folders of the table itself. */
-MUST_CHECK bool take_up_file(store_session *session, const claimant *by, const location_list *own,
-                             const location *file, taken_files *taken, error *err);
-
-/* Needs LOCK_STRUCTURE. */
-MUST_CHECK bool yield_taken_files(store_session *session, const taken_files *taken, error *err);
+/* Whether the place is in the location of the object's namespace, or in its own claims. */
+MUST_CHECK bool is_at_home(store_session *session, const claimant *by, const location *place,
+                           bool *at_home, error *err);

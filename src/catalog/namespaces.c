@@ -162,19 +162,26 @@ bool catalog_create_namespace(catalog_call *call, const json_cursor *request, sl
     TRY(parse_properties(request, "properties", &properties, err));
     /* A missing parent would be made, so a hidden one is not reported as missing. */
     const char *parent = namespace_parent(path, call->memory);
-    TRY(check_level(
+    bool may_create = check_level(
         call, level_on_namespace(call, parent), PRIVILEGE_WRITE,
         text_format(call->memory, "the %s %s", *parent ? "namespace" : "warehouse",
                     *parent ? namespace_display(parent, call->memory) : call->house->name),
-        "", err));
+        "", err);
+    /* "Create if it does not exist" should work for whoever can see that it does. */
+    TRY(may_create || access_reaches(call->who, call->house->id, path));
 
     CALL_SESSION(session, call);
     namespace_row row;
-    TRY(store_begin(&session, LOCK_STRUCTURE, err) &&
+    error refusal = may_create ? (error){0} : *err;
+    TRY((!may_create || store_begin(&session, LOCK_STRUCTURE, err)) &&
         store_find_namespace(&session, call->house->id, path, &row, err));
     if (row.id)
         return fail(err, ERROR_ALREADY_EXISTS, "Namespace already exists: %s",
                     namespace_display(path, call->memory));
+    if (!may_create) {
+        *err = refusal;
+        return false;
+    }
     TRY(insert_with_parents(call, &session, &row, properties.value, err));
     *reply = describe(&row, call->memory);
     return call_commit(call, &session, event_of("create", path), reply->data, err);

@@ -27,6 +27,12 @@ bool catalog_check_exists(const catalog_call *call, object_kind kind, const obje
            check_object_access(call, &key, &row, PRIVILEGE_DESCRIBE, "", err);
 }
 
+bool name_is_taken(object_kind kind, const object_name *name, arena *memory, error *err)
+{
+    return fail(err, ERROR_ALREADY_EXISTS, "%s already exists: %s", kind_title(kind),
+                name_display(name, memory));
+}
+
 bool catalog_list(const catalog_call *call, object_kind kind, const char *namespace_path,
                   name_page *page, error *err)
 {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "growler/catalog/snapshots.h"
-#include "locations.h"
+#include "taken_files.h"
 
 /* The result points into the document, the name and `memory`. */
 MUST_CHECK bool table_open_version(const catalog_call *call, const object_name *name,

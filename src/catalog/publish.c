@@ -224,6 +224,7 @@ static bool swap_for_doom(commit_attempt *attempt, error *err)
     swap.metadata_location = target->row.metadata_location;
     store_changes changes = {.swaps = {&swap, 1, 0}};
     add_doomed(attempt, target, &changes);
+    swap.doomed_until_ms = changes.doomed_until_ms;
     return store_begin(attempt->session, LOCK_ROWS, err) &&
            store_write(attempt->session, &changes, err) &&
            store_commit(attempt->session, NULL, err);
@@ -240,14 +241,16 @@ static bool begin_swaps(commit_attempt *attempt, bool is_structural, error *err)
 static bool swap_pointers(commit_attempt *attempt, error *err)
 {
     const commit_batch *batch = attempt->batch;
-    const taken_files *taken =
-        &batch->requests[0]->changes[0].taken_up; /* none yield in a shared batch */
-    bool is_structural = taken->yielding.count > 0;
+    const taken_files *taken = &batch->requests[0]
+                                    ->changes[0]
+                                    .taken_up; /* those of a shared batch affect no other table */
+    bool is_structural = taken_files_affect_others(taken);
     for (size_t i = 0; i < batch->key_count; i++)
         is_structural |= attempt->targets[i].claims.count > 0;
     bool needs_transaction = is_structural || batch->key_count > 1 || batch->call->transaction_id;
-    TRY(!needs_transaction || (begin_swaps(attempt, is_structural, err) &&
-                               yield_taken_files(attempt->session, taken, err)));
+    TRY(!needs_transaction ||
+        (begin_swaps(attempt, is_structural, err) &&
+         taken_files_settle(attempt->session, taken, attempt->targets->row.id, err)));
 
     store_changes changes = {0};
     for (commit_target *target = attempt->targets; target < attempt->targets + batch->key_count;

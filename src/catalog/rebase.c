@@ -8,6 +8,15 @@
 
 bool commit_staged(catalog_call *call, change *wanted, answer_kind answer, error *err)
 {
+    /* Orphan removal that is forced to take young files could take these too. */
+    text_list manifests = snapshot_staged_paths(wanted->staged, call->memory);
+    ARRAY_EACH (path, manifests) {
+        location file;
+        error elsewhere;
+        if (location_parse(*path, call->memory, &file, &elsewhere))
+            ARRAY_PUSH(call->memory, wanted->taken_up.keys, file.key);
+    }
+
     bool committed = commit_changes(call, wanted, 1, answer, err);
     if (committed || err->kind != ERROR_OUTCOME_UNKNOWN)
         snapshot_settle(&wanted->opened->io, wanted->staged, committed && wanted->applied);

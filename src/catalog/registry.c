@@ -62,13 +62,14 @@ static bool parse_endpoint(const json_cursor *settings, const char *key, arena *
 }
 
 static bool choose_profile(const catalog_options *options, const json_cursor *settings,
-                           key_source *keys, error *err)
+                           arena *memory, storage_options *service, error *err)
 {
     const char *name = NULL;
     TRY(CURSOR_OPTIONAL(name_parse, settings, "storage-profile", &name, err));
     ARRAY_EACH (profile, options->profiles) {
         if (name && text_equal(profile->name, name)) {
-            *keys = profile->keys;
+            service->keys = profile->keys;
+            service->keys_setting = text_format(memory, "the storage profile %s", name);
             return true;
         }
     }
@@ -81,14 +82,18 @@ static bool parse_service(const catalog_options *options, const json_cursor *set
                           arena *memory, storage_options *service, error *err)
 {
     /* What goes with the server's own endpoint does not go with another. */
-    if (cursor_has(settings, "s3-endpoint"))
+    if (cursor_has(settings, "s3-endpoint")) {
         service->public_endpoint = service->sts_endpoint = service->role_arn = NULL;
+        service->endpoint_setting = "the warehouse's s3-endpoint";
+    }
+    if (cursor_has(settings, "s3-region"))
+        service->region_setting = "the warehouse's s3-region";
     return parse_endpoint(settings, "s3-endpoint", memory, &service->endpoint, err) &&
            parse_endpoint(settings, "s3-public-endpoint", memory, &service->public_endpoint, err) &&
            parse_endpoint(settings, "sts-endpoint", memory, &service->sts_endpoint, err) &&
            CURSOR_OPTIONAL(name_parse, settings, "s3-region", &service->region, err) &&
            CURSOR_OPTIONAL(name_parse, settings, "role-arn", &service->role_arn, err) &&
-           choose_profile(options, settings, &service->keys, err);
+           choose_profile(options, settings, memory, service, err);
 }
 
 bool warehouse_open(const catalog_options *options, const warehouse_row *row, arena *memory,

@@ -98,6 +98,13 @@ bool catalog_commit_staged(catalog_call *call, const open_table *opened, staged_
     return commit_staged(call, &wanted, ANSWER_NOTHING, err) || renamed_is_conflict(err);
 }
 
+bool catalog_spare_lent_files(const catalog_call *call, location_list *files, error *err)
+{
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, call->owner->options.database, scratch);
+    return spare_lent_files(&session, files, err);
+}
+
 /* A job makes many of these, so each has a call and an arena of its own. */
 bool catalog_doom(catalog_call *call, const open_table *opened, doom_batch *batch, error *err)
 {

@@ -209,3 +209,11 @@ void snapshot_settle(const manifest_io *io, staged_snapshot *staged, bool commit
             log_write(LOG_WARN, "An unused manifest stays behind: %s", err.message);
     }
 }
+
+text_list snapshot_staged_paths(const staged_snapshot *staged, arena *memory)
+{
+    text_list paths = {0};
+    ARRAY_EACH (row, staged->manifests)
+        ARRAY_PUSH(memory, paths, row->path);
+    return paths;
+}

@@ -108,15 +108,60 @@ bool store_add_claim(store_session *session, const char *key, int64_t object_id,
     static const sql_query insert = {
         .text = "INSERT INTO claims (location_key, object_id, claimed_at_ms) VALUES ($1, $2, $3) "
                 "ON CONFLICT DO NOTHING"};
+    /* What holds for the folder's files goes on holding under its new owner. */
+    static const sql_query inherit_pins = OVERLAPPING(
+        "UPDATE pins SET keeper_id = $4 WHERE keeper_id IN (SELECT object_id FROM claims", ")");
     static const sql_query raise = {
-        .text = "UPDATE objects SET claims_version = claims_version + 1 WHERE id = $1"};
+        .text = "UPDATE objects SET claims_version = claims_version + 1, doomed_until_ms = "
+                "coalesce((SELECT max(expires_at_ms) FROM doomed_files"
+                " WHERE location_key > $2 AND location_key < $3 AND expires_at_ms > "
+                "objects.doomed_until_ms), doomed_until_ms) WHERE id = $1"};
     sql_statement statements[] = {
+        SQL_STATEMENT(&inherit_pins, OVERLAP_ARGUMENTS(key, CLAIMS_OVER_AND_UNDER, session->memory),
+                      sql_integer(object_id)),
         SQL_STATEMENT(&yield, OVERLAP_ARGUMENTS(key, CLAIMS_OVER_AND_UNDER, session->memory)),
         SQL_STATEMENT(&unstage, sql_text(key), range_end(key, session->memory)),
         SQL_STATEMENT(&insert, sql_text(key), sql_integer(object_id), sql_integer(clock_now_ms())),
-        SQL_STATEMENT(&raise, sql_integer(object_id)),
+        SQL_STATEMENT(&raise, sql_integer(object_id), sql_text(key),
+                      range_end(key, session->memory)),
     };
     return session_write(session, statements, COUNT_OF(statements), err);
+}
+
+bool store_lend_files(store_session *session, const id_list *lenders, const text_list *keys,
+                      int64_t borrower_id, bool *lenders_live, error *err)
+{
+    static const sql_query raise = {
+        .text =
+            "UPDATE objects SET version = version + 1 WHERE id = $1 AND namespace_id IS NOT NULL"};
+    static const sql_query lend =
+        FROM_TEXTS("INSERT INTO lent_files (location_key, borrower_id) SELECT value, $2", "$1",
+                   " WHERE true ON CONFLICT DO NOTHING");
+    statement_list list = {0};
+    ARRAY_EACH (id, *lenders)
+        statements_add(&list, SQL_STATEMENT(&raise, sql_integer(*id)), session->memory);
+    statements_add(&list,
+                   SQL_STATEMENT(&lend, sql_texts(keys, session->memory), sql_integer(borrower_id)),
+                   session->memory);
+    TRY(session_write(session, list.items, list.count, err));
+    *lenders_live = true;
+    for (size_t i = 0; i < lenders->count; i++)
+        *lenders_live &= list.items[i].changed == 1;
+    return true;
+}
+
+bool store_find_lent(store_session *session, const text_list *keys, text_list *lent, error *err)
+{
+    static const sql_query query =
+        AMONG_TEXTS("SELECT location_key FROM lent_files WHERE location_key", "$1", "");
+    return session_read_texts(session, &SQL_STATEMENT(&query, sql_texts(keys, session->memory)),
+                              lent, err);
+}
+
+bool store_return_lent(store_session *session, int64_t borrower_id, error *err)
+{
+    static const sql_query query = {.text = "DELETE FROM lent_files WHERE borrower_id = $1"};
+    return session_write(session, &SQL_STATEMENT(&query, sql_integer(borrower_id)), 1, err);
 }
 
 bool store_add_staged_claim(store_session *session, const staged_table *table, const char *key,

@@ -17,7 +17,8 @@ static void add_swap(statement_list *list, const pointer_swap *swap, arena *memo
     static const sql_query move = {
         .text = "UPDATE objects SET version = version + 1, commit_id = $3, metadata_location = $4,"
                 " turn_since_us = CASE WHEN turn_since_us = $5 THEN 0 ELSE turn_since_us END"
-                " WHERE id = $1 AND version = $2 AND pin_version = coalesce($6, pin_version)"};
+                ", doomed_until_ms = coalesce($8, doomed_until_ms) WHERE id = $1 AND version = $2 "
+                "AND pin_version = coalesce($6, pin_version)"};
     static const sql_query check = {
         .text = "UPDATE objects SET version = version WHERE id = $1 AND version = $2"};
     static const sql_query stage = {
@@ -32,7 +33,7 @@ static void add_swap(statement_list *list, const pointer_swap *swap, arena *memo
                                  sql_text(swap->commit_id), sql_text(swap->metadata_location),
                                  sql_integer(swap->turn_since_us),
                                  swap->pin_version ? sql_integer(*swap->pin_version) : sql_id(0),
-                                 sql_text(swap->transaction_id)),
+                                 sql_text(swap->transaction_id), sql_id(swap->doomed_until_ms)),
                    memory);
 }
 
@@ -141,21 +142,20 @@ bool store_has_snapshot_commit(store_session *session, int64_t object_id, int64_
                                found, err);
 }
 
-bool store_find_landed_commit(store_session *session, int64_t warehouse_id, const object_name *name,
-                              const char *body_hash, commit_record *out, error *err)
+/* The newest record with the body $1 and, unless it is NULL, the name $3 and $4. */
+#define LANDED(clause)                                                                             \
+    "SELECT c.commit_id, c.object_id, c.metadata_location, c.transaction_id FROM commits c"        \
+    " LEFT JOIN transactions t ON t.transaction_id = c.transaction_id WHERE c.body_hash = $1"      \
+    " AND ($3 IS NULL OR (c.namespace_path = $3 AND c.name = $4)) AND " clause                     \
+    " ORDER BY c.id DESC LIMIT 1"
+
+static bool read_landed(store_session *session, const sql_query *query, sql_value where,
+                        const object_name *name, const char *body_hash, commit_record *out,
+                        error *err)
 {
-    static const sql_query query = {
-        .text =
-            "SELECT c.commit_id, c.object_id, c.metadata_location, c.transaction_id FROM commits c"
-            " LEFT JOIN transactions t ON t.transaction_id = c.transaction_id"
-            " WHERE c.body_hash = $1 AND c.snapshot_id IS NOT NULL AND c.warehouse_id = $2"
-            " AND ($3 IS NULL OR (c.namespace_path = $3 AND c.name = $4))"
-            " AND (c.feed_place IS NULL OR c.feed_place > 0 OR (t.state = 'open' AND "
-            "t.expires_at_ms >= $5)) ORDER BY c.id DESC LIMIT 1"};
-    sql_statement found =
-        SQL_STATEMENT(&query, sql_text(body_hash), sql_integer(warehouse_id),
-                      sql_text(name ? name->namespace_path : NULL),
-                      sql_text(name ? name->name : NULL), sql_integer(clock_now_ms()));
+    sql_statement found = SQL_STATEMENT(
+        query, sql_text(body_hash), where, sql_text(name ? name->namespace_path : NULL),
+        sql_text(name ? name->name : NULL), sql_integer(clock_now_ms()));
     TRY(session_read(session, &found, err));
     *out = (commit_record){0};
     if (found.row_count)
@@ -164,6 +164,26 @@ bool store_find_landed_commit(store_session *session, int64_t warehouse_id, cons
                                .metadata_location = cell_text(&found, 0, 2),
                                .transaction_id = cell_text(&found, 0, 3)};
     return true;
+}
+
+bool store_find_landed_commit(store_session *session, int64_t warehouse_id, const object_name *name,
+                              const char *body_hash, commit_record *out, error *err)
+{
+    static const sql_query query = {.text =
+                                        LANDED("c.snapshot_id IS NOT NULL AND c.warehouse_id = $2"
+                                               " AND (c.feed_place IS NULL OR c.feed_place > 0 OR "
+                                               "(t.state = 'open' AND t.expires_at_ms >= $5))")};
+    return read_landed(session, &query, sql_integer(warehouse_id), name, body_hash, out, err);
+}
+
+bool store_find_published_commit(store_session *session, const char *transaction_id,
+                                 const object_name *name, const char *body_hash, commit_record *out,
+                                 error *err)
+{
+    static const sql_query query = {
+        .text =
+            LANDED("c.transaction_id = $2 AND c.object_id IS NOT NULL AND t.state = 'committed'")};
+    return read_landed(session, &query, sql_text(transaction_id), name, body_hash, out, err);
 }
 
 bool store_find_doomed(store_session *session, const text_list *keys, const char **doomed,

@@ -28,6 +28,7 @@ object_row cell_object(const sql_statement *statement, size_t row)
         .turn_until_ms = cell_integer(statement, row, 7),
         .claims_version = cell_integer(statement, row, 8),
         .pin_version = cell_integer(statement, row, 9),
+        .doomed_until_ms = cell_integer(statement, row, 10),
     };
 }
 
@@ -36,8 +37,8 @@ bool store_find_objects(store_session *session, const object_key *keys, size_t c
 {
 #define FOUND_COLUMNS                                                                              \
     "n.id, o.id, kind, version, commit_id, metadata_location, turn_since_us, turn_until_ms, "      \
-    "claims_version, pin_version,"                                                                 \
-    " (SELECT 1 FROM pins WHERE object_id = o.id LIMIT 1), (SELECT epoch FROM access_epoch)"
+    "claims_version, pin_version, doomed_until_ms, (SELECT 1 FROM pins WHERE keeper_id = o.id "    \
+    "LIMIT 1), (SELECT epoch FROM access_epoch)"
     /* The limits keep PostgreSQL to one index probe for each key, whatever its statistics say. */
     static const sql_query query = {
         .text =

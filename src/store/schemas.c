@@ -176,6 +176,8 @@ const char *const transaction_schema[] = {
     "CREATE TABLE pins ("
     " transaction_id {text} NOT NULL,"
     " object_id BIGINT NOT NULL,"
+    " keeper_id BIGINT NOT NULL," /* the table that has its files: itself, or one that has taken
+                                     over */
     " namespace_id BIGINT NOT NULL,"
     " path_key {text} NOT NULL,"
     " namespace_path TEXT NOT NULL,"
@@ -187,8 +189,16 @@ const char *const transaction_schema[] = {
     " metadata_location TEXT NOT NULL,"
     " PRIMARY KEY (transaction_id, object_id),"
     " UNIQUE (transaction_id, path_key, name))",
-    "CREATE INDEX pins_by_object ON pins (object_id)",
+    "CREATE INDEX pins_by_keeper ON pins (keeper_id)",
     "ALTER TABLE objects ADD COLUMN pin_version BIGINT NOT NULL DEFAULT 0",
+
+    /* Files in one table's folders that have been added to another. */
+    "CREATE TABLE lent_files ("
+    " location_key {text} NOT NULL,"
+    " borrower_id BIGINT NOT NULL,"
+    " PRIMARY KEY (location_key, borrower_id))",
+    "CREATE INDEX lent_files_by_borrower ON lent_files (borrower_id)",
+    "ALTER TABLE objects ADD COLUMN doomed_until_ms BIGINT NOT NULL DEFAULT 0",
 
     "CREATE TABLE feed (last_place BIGINT NOT NULL, expired_through BIGINT NOT NULL)",
     "INSERT INTO feed (last_place, expired_through) VALUES (0, 0)",

@@ -9,10 +9,11 @@
     "expires_at_ms FROM transactions WHERE "
 #define PINS                                                                                       \
     "SELECT o.namespace_id, p.object_id, 'table', p.version, p.commit_id, p.metadata_location, "   \
-    "0, 0, o.claims_version, 0, " OBJECT_ACCESS_PATH                                               \
+    "0, 0, o.claims_version, 0, o.doomed_until_ms, " OBJECT_ACCESS_PATH                            \
     ", p.transaction_id, p.namespace_id, p.namespace_path, p.name, p.base_commit_id, "             \
     "p.base_metadata_location,"                                                                    \
-    " (SELECT epoch FROM access_epoch) FROM pins p JOIN objects o ON o.id = p.object_id WHERE "
+    " (SELECT epoch FROM access_epoch), p.keeper_id FROM pins p JOIN objects o ON o.id = "         \
+    "p.object_id WHERE "
 
 const char *const transaction_state_names[] = {"open", "committed", "aborted", "expired", NULL};
 
@@ -148,10 +149,10 @@ bool store_pin_tables(store_session *session, const char *transaction_id, const 
                 "FROM objects WHERE id" POSTGRES_AMONG_IDS("$1") " ORDER BY id FOR NO KEY UPDATE))",
         .sqlite = "UPDATE objects SET pin_version = pin_version + 1 WHERE id" SQLITE_AMONG("$1")};
     static const sql_query pin =
-        AMONG_IDS("INSERT INTO pins (transaction_id, object_id, namespace_id, path_key, "
+        AMONG_IDS("INSERT INTO pins (transaction_id, object_id, keeper_id, namespace_id, path_key, "
                   "namespace_path, name, base_commit_id,"
                   " base_metadata_location, version, commit_id, metadata_location) SELECT $2, "
-                  "o.id, n.id, n.path_key, n.path, o.name,"
+                  "o.id, o.id, n.id, n.path_key, n.path, o.name,"
                   " o.commit_id, o.metadata_location, 1, o.commit_id, o.metadata_location"
                   " FROM objects o JOIN namespaces n ON n.id = o.namespace_id WHERE o.id",
                   "$1", " ON CONFLICT DO NOTHING");
@@ -184,6 +185,7 @@ static bool read_pins(store_session *session, sql_statement *found, pin_rows *ou
         pin.row.access_path = cell_text(found, i, AT);
         pin.row.epoch = cell_integer(found, i, AT + 7);
         pin.row.is_pinned = true;
+        pin.row.has_heir = cell_integer(found, i, AT + 8) != pin.row.id;
         ARRAY_PUSH(session->memory, *out, pin);
     }
     return true;
@@ -217,7 +219,7 @@ bool store_list_pins(store_session *session, const char *transaction_id, pin_row
 
 bool store_list_pins_of_table(store_session *session, int64_t object_id, pin_rows *out, error *err)
 {
-    static const sql_query query = {.text = PINS "p.object_id = $1"};
+    static const sql_query query = {.text = PINS "p.keeper_id = $1"};
     return read_pins(session, &SQL_STATEMENT(&query, sql_integer(object_id)), out, err);
 }
 

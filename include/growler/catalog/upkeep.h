@@ -66,6 +66,10 @@ typedef struct {
 MUST_CHECK bool catalog_doom(catalog_call *call, const open_table *opened, doom_batch *batch,
                              error *err);
 
+/* Takes out the files that have been added to other tables. `catalog_doom` does so itself. */
+MUST_CHECK bool catalog_spare_lent_files(const catalog_call *call, location_list *files,
+                                         error *err);
+
 typedef struct {
     int64_t id;
     int64_t warehouse_id;

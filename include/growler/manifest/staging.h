@@ -66,3 +66,6 @@ MUST_CHECK bool snapshot_build(const manifest_io *io, const table_metadata *tabl
  * them, or after a commit those that the last build merged away.
  */
 void snapshot_settle(const manifest_io *io, staged_snapshot *staged, bool committed);
+
+/* The manifests that staging has written. */
+text_list snapshot_staged_paths(const staged_snapshot *staged, arena *memory);

@@ -51,6 +51,17 @@ MUST_CHECK bool store_find_namespaces_around(store_session *session, const char 
 MUST_CHECK bool store_add_claim(store_session *session, const char *key, int64_t object_id,
                                 error *err);
 
+/*
+ * Needs LOCK_STRUCTURE. Notes that files in the lenders' folders are the borrower's too, and raises
+ * the lenders' versions, so that a deletion that has not seen this loses its swap.
+ */
+MUST_CHECK bool store_lend_files(store_session *session, const id_list *lenders,
+                                 const text_list *keys, int64_t borrower_id, bool *lenders_live,
+                                 error *err);
+MUST_CHECK bool store_find_lent(store_session *session, const text_list *keys, text_list *lent,
+                                error *err);
+MUST_CHECK bool store_return_lent(store_session *session, int64_t borrower_id, error *err);
+
 /* A table that its owner has staged and not yet committed. */
 typedef struct {
     const char *owner;

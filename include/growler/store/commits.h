@@ -9,6 +9,7 @@ typedef struct {
     const char *commit_id;
     const char *metadata_location;
     int64_t turn_since_us;      /* this writer's turn, which ends with the swap */
+    int64_t doomed_until_ms;    /* for the row, or 0 to leave it */
     const int64_t *pin_version; /* if not NULL, the swap is also lost to any pin made since */
     const char *transaction_id; /* if not NULL, the pointer is that transaction's own */
 } pointer_swap;
@@ -72,6 +73,11 @@ MUST_CHECK bool store_has_snapshot_commit(store_session *session, int64_t object
 MUST_CHECK bool store_find_landed_commit(store_session *session, int64_t warehouse_id,
                                          const object_name *name, const char *body_hash,
                                          commit_record *out, error *err);
+
+/* As that, for any change that a transaction has published. */
+MUST_CHECK bool store_find_published_commit(store_session *session, const char *transaction_id,
+                                            const object_name *name, const char *body_hash,
+                                            commit_record *out, error *err);
 
 /* One of the keys that is doomed, or NULL. */
 MUST_CHECK bool store_find_doomed(store_session *session, const text_list *keys,

@@ -32,16 +32,20 @@ typedef struct {
     const char *metadata_location;
     int64_t turn_since_us; /* the arrival time of a writer that asks others to wait, or 0 */
     int64_t turn_until_ms;
-    int64_t claims_version; /* raised by each new claim */
-    int64_t pin_version;    /* raised by each new pin */
+    int64_t claims_version;  /* raised by each new claim */
+    int64_t pin_version;     /* raised by each new pin */
+    int64_t doomed_until_ms; /* after this, maintenance has doomed no file in its folders */
 
     /* Only where it was found by name. */
     bool is_pinned; /* by a transaction whose time may be up */
     int64_t
         epoch; /* raised by every change of access, anywhere. Set also where there is no object. */
 
+    bool has_heir; /* only of a pin: it was dropped, and another table has taken over its folders */
     const char *access_path; /* whose grants apply; NULL if it is the path that it was found by */
 } object_row;
+
+typedef ARRAY_OF(int64_t) id_list;
 
 typedef enum {
     PURGE_NONE,

@@ -63,7 +63,6 @@ typedef struct {
 } pin_row;
 
 typedef ARRAY_OF(pin_row) pin_rows;
-typedef ARRAY_OF(int64_t) id_list;
 
 /* Locks the tables, and so pins them at one instant. Dropped ones are passed over. */
 MUST_CHECK bool store_pin_tables(store_session *session, const char *transaction_id,
@@ -76,6 +75,7 @@ MUST_CHECK bool store_find_pin(store_session *session, const char *transaction_i
 
 MUST_CHECK bool store_list_pins(store_session *session, const char *transaction_id, pin_rows *out,
                                 error *err); /* by table id */
+/* With those of the dropped tables whose folders it has taken over. */
 MUST_CHECK bool store_list_pins_of_table(store_session *session, int64_t object_id, pin_rows *out,
                                          error *err);
 

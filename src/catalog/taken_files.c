@@ -1,0 +1,140 @@
+#include "taken_files.h"
+
+#include "growler/store/dropped.h"
+#include "permits.h"
+
+/* A footer tells of the rows, so loose files in a namespace's folder are for those who read there.
+ */
+static bool check_may_have_loose(store_session *session, const claimant *by, const location *file,
+                                 error *err)
+{
+    bool allowed = level_on_namespace(by->call, "") >= PRIVILEGE_READ;
+    text_list paths = {0};
+    TRY(allowed || is_at_home(session, by, file, &allowed, err));
+    TRY(allowed || store_find_namespaces_around(session, file->key, CLAIMS_OVER,
+                                                by->call->house->id, &paths, err));
+    ARRAY_EACH (path, paths)
+        allowed |= level_on_namespace(by->call, *path) >= PRIVILEGE_READ;
+    return allowed || !paths.count ||
+           check_level(
+               by->call, PRIVILEGE_NONE, PRIVILEGE_READ,
+               text_format(session->memory, "the namespace whose folder holds %s", file->text), "",
+               err);
+}
+
+/* Another live table that has the file in its folders, and that the caller may read; or 0. */
+static bool find_lender(store_session *session, const claimant *by, const location *file,
+                        int64_t *id, error *err)
+{
+    claim_owners owners;
+    TRY(store_find_claims(session, file->key, CLAIMS_OVER, &owners, err));
+    ARRAY_EACH (owner, owners)
+        if (!owner->is_dropped && owner->object_id != by->object_id &&
+            access_level(by->call->who, (securable){owner->warehouse_id, owner->name.namespace_path,
+                                                    owner->object_id}) >= PRIVILEGE_READ)
+            *id = owner->object_id;
+    return true;
+}
+
+static bool check_folder(store_session *session, const claimant *by, const location *file,
+                         taken_files *taken, int64_t *lender, error *err)
+{
+    TRY(find_lender(session, by, file, lender, err));
+    if (*lender) {
+        if (!taken->lenders.count || taken->lenders.items[taken->lenders.count - 1] != *lender)
+            ARRAY_PUSH(session->memory, taken->lenders, *lender);
+        return true;
+    }
+
+    id_list dropped = {0};
+    TRY(check_free(session, by, file, CLAIMS_OVER, &dropped, err) &&
+        (dropped.count || check_may_have_loose(session, by, file, err)));
+    ARRAY_EACH (id, dropped) {
+        object_record record;
+        TRY(store_find_object_record(session, *id, &record, err));
+        if (record.is_restorable || record.purge != PURGE_NONE || record.row.namespace_id)
+            ARRAY_PUSH(session->memory, taken->yielding,
+                       ((dropped_holder){*id, record.row.version}));
+    }
+    return true;
+}
+
+bool take_up_file(store_session *session, const claimant *by, const location_list *own,
+                  const location *file, taken_files *taken, error *err)
+{
+    ARRAY_PUSH(session->memory, taken->keys, file->key);
+    ARRAY_EACH (folder, *own)
+        if (location_contains(folder, file))
+            return true;
+
+    const char *last_slash = memrchr(file->key, '/', strlen(file->key) - 1);
+    slice folder = {file->key, (size_t)(last_slash - file->key)};
+    int64_t *lender = map_get(&taken->checked_folders, folder);
+    if (!lender) {
+        lender = ARENA_NEW(session->memory, int64_t);
+        taken->checked_folders.memory = session->memory;
+        map_put(&taken->checked_folders, folder, lender);
+        TRY(check_folder(session, by, file, taken, lender, err));
+    }
+    if (*lender)
+        ARRAY_PUSH(session->memory, taken->lent, file->key);
+    return true;
+}
+
+bool taken_files_check_not_doomed(store_session *session, const text_list *keys, error *err)
+{
+    const char *doomed = NULL;
+    TRY(!keys->count || store_find_doomed(session, keys, &doomed, err));
+    return !doomed || fail(err, ERROR_CONFLICT,
+                           "The file %.*s has been given up for deletion by maintenance, and "
+                           "cannot be added. Write it under another name",
+                           (int)strlen(doomed) - 1, doomed);
+}
+
+bool taken_files_affect_others(const taken_files *taken)
+{
+    return taken->yielding.count || taken->lenders.count;
+}
+
+bool taken_files_settle(store_session *session, const taken_files *taken, int64_t table_id,
+                        error *err)
+{
+    ARRAY_EACH (holder, taken->yielding) {
+        object_record record;
+        TRY(store_find_object_record(session, holder->id, &record, err));
+        if (record.row.version != holder->version || record.row.namespace_id ||
+            record.purge == PURGE_BEGUN)
+            return fail(err, ERROR_CONFLICT,
+                        "A file lies in the folder of a dropped table, which has been restored or "
+                        "purged meanwhile");
+        TRY(store_yield_object(session, holder->id, err));
+    }
+
+    bool lenders_live = true;
+    TRY(!taken->lenders.count ||
+        store_lend_files(session, &taken->lenders, &taken->lent, table_id, &lenders_live, err));
+    if (!lenders_live)
+        return fail(err, ERROR_CONFLICT,
+                    "A file lies in the folder of a table that has been dropped meanwhile. Send "
+                    "the request again");
+    return taken_files_check_not_doomed(session, &taken->lent, err);
+}
+
+bool spare_lent_files(store_session *session, location_list *files, error *err)
+{
+    text_list keys = {0};
+    text_list lent = {0};
+    ARRAY_EACH (file, *files)
+        ARRAY_PUSH(session->memory, keys, file->key);
+    TRY(!keys.count || store_find_lent(session, &keys, &lent, err));
+
+    map spared = map_new(session->memory);
+    ARRAY_EACH (key, lent)
+        map_put(&spared, slice_of(*key), *key);
+    size_t kept = 0;
+    ARRAY_EACH (file, *files)
+        if (!map_get(&spared, slice_of(file->key)))
+            files->items[kept++] = *file;
+    files->count = kept;
+    return true;
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "locations.h"
+
+typedef struct {
+    int64_t id;
+    int64_t version;
+} dropped_holder;
+
+/* Files that exist already, and that a change makes part of a table. Nothing may delete them
+ * afterwards. */
+typedef struct {
+    text_list keys;      /* none may be doomed */
+    map checked_folders; /* outside the table's own, to their live holders' ids */
+
+    ARRAY_OF(dropped_holder) yielding; /* their purges would delete some */
+    id_list lenders;                   /* live tables in whose folders `lent` lie */
+    text_list lent;
+} taken_files;
+
+/* Checks that the caller may have the file. `own` are folders of the table itself. */
+MUST_CHECK bool take_up_file(store_session *session, const claimant *by, const location_list *own,
+                             const location *file, taken_files *taken, error *err);
+
+/* A doomed file is ERROR_CONFLICT. */
+MUST_CHECK bool taken_files_check_not_doomed(store_session *session, const text_list *keys,
+                                             error *err);
+
+/* Whether the swap needs LOCK_STRUCTURE, for `taken_files_settle`. */
+bool taken_files_affect_others(const taken_files *taken);
+MUST_CHECK bool taken_files_settle(store_session *session, const taken_files *taken,
+                                   int64_t table_id, error *err);
+
+/* Takes out of `files` those that have been added to other tables. */
+MUST_CHECK bool spare_lent_files(store_session *session, location_list *files, error *err);
