@@ -1,4 +1,3 @@
-#include "growler/base/compress.h"
 #include "growler/base/thread.h"
 #include "walk.h"
 
@@ -41,11 +40,11 @@ static void note_problem(void *context, const char *path, file_flaw flaw, const 
     json_close_object(&work->problems);
 }
 
-static bool ends_well(int format, slice tail)
+/* A deletion vector is read by its offset, and some writers leave out the Puffin file around it. */
+static bool ends_well(const named_file *file, slice tail)
 {
-    if (format == FORMAT_PARQUET)
-        return slice_equal(tail, SLICE("PAR1")) || slice_equal(tail, SLICE("PARE"));
-    return format != FORMAT_PUFFIN || slice_equal(tail, SLICE("PFA1"));
+    return !file->is_parquet || slice_equal(tail, SLICE("PAR1")) ||
+           slice_equal(tail, SLICE("PARE"));
 }
 
 static bool probe_file(void *context, size_t index, arena *memory, error *err)
@@ -67,9 +66,9 @@ static bool probe_file(void *context, size_t index, arena *memory, error *err)
         item->flaw = FLAW_WRONG_SIZE;
         item->problem = text_format(memory, "It has %" PRIu64 " bytes, and the table says %" PRId64,
                                     size, item->file.size);
-    } else if (!ends_well(item->file.format, tail)) {
+    } else if (!ends_well(&item->file, tail)) {
         item->flaw = FLAW_DAMAGED;
-        item->problem = "It does not end as a file of its format must";
+        item->problem = "It does not end as a Parquet file must";
     }
     return true;
 }
@@ -106,20 +105,11 @@ static bool check_file(void *context, const named_file *file, arena *scratch, er
 static bool read_metadata_file(const open_table *opened, error *err)
 {
     SCOPED_ARENA(scratch);
-    size_t limit = opened->io.max_file_size;
-    location file;
-    slice bytes;
-    TRY(location_parse(opened->metadata_file, scratch, &file, err) &&
-        storage_get(opened->io.files, &file, limit, scratch, &bytes, err));
-    buffer plain = buffer_new(scratch);
-    if (is_gzip(bytes)) {
-        TRY(decompress(CODEC_GZIP, bytes, limit, &plain, err));
-        bytes = buffer_slice(&plain);
-    }
     json_cursor root;
     table_metadata table;
-    return (json_parse(bytes, scratch, &root, err) && table_parse(&root, scratch, &table, err)) ||
-           fail_within(err, ERROR_CORRUPT, "The metadata does not parse");
+    TRY(metadata_file_read(opened, opened->metadata_file, scratch, &root, err));
+    return table_parse(&root, scratch, &table, err) ||
+           fail_within(err, ERROR_CORRUPT, "The metadata is not valid");
 }
 
 /* Succeeds if `err` is about the metadata file itself. Commits may have moved on and deleted it. */

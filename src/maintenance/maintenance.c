@@ -10,6 +10,7 @@ enum {
     MOST_WORKERS = 256,
     SHORTEST_LEASE_MS = 100,
     SHORTEST_INTERVAL_MS = 100,
+    CLOCK_SLACK_MS = 2, /* the two clocks round apart */
     /* Mild, as a worker may lead a batch of commits that requests wait for. */
     NICENESS = 5
 };
@@ -38,9 +39,9 @@ bool maintenance_is_stopping(maintenance *self)
     return self->is_stopping;
 }
 
+/* Needs the mutex. */
 static void bring_forward(maintenance *self, int64_t *planned, int64_t deadline)
 {
-    SCOPED_LOCK(&self->mutex);
     if (deadline < *planned) {
         *planned = deadline;
         pthread_cond_broadcast(&self->changed);
@@ -49,14 +50,16 @@ static void bring_forward(maintenance *self, int64_t *planned, int64_t deadline)
 
 void workers_look_by(maintenance *self, int64_t deadline)
 {
+    SCOPED_LOCK(&self->mutex);
     bring_forward(self, &self->look_at, deadline);
 }
 
 void maintenance_wake(maintenance *self)
 {
-    int64_t retention_ms = catalog_settings(self->owner)->drop_retention_ms;
-    if (retention_ms < poll_period_ms(self))
-        bring_forward(self, &self->look_for_purges_at, clock_steady_ms() + retention_ms + 2);
+    SCOPED_LOCK(&self->mutex);
+    self->last_purge_due_at =
+        clock_steady_ms() + catalog_settings(self->owner)->drop_retention_ms + CLOCK_SLACK_MS;
+    bring_forward(self, &self->look_for_purges_at, self->last_purge_due_at);
 }
 
 /* On Linux a priority is one thread's, and the threads that it starts inherit it. */

@@ -16,6 +16,58 @@ static bool delete_version_hint(sweep *broom, const open_table *opened, error *e
     return sweep_add(broom, &file, ROLE_METADATA, ABSENT, err);
 }
 
+static const char *logged_file(const json_t *entry)
+{
+    const char *path = json_string_value(json_object_get(entry, "metadata-file"));
+    return path && strstr(path_file_name(path), ".metadata.json") ? path : NULL;
+}
+
+/* Adds the files of that one's log, newest first, if it is a version of this table. */
+static bool read_log(const open_table *opened, const char *path, hash_set *seen, text_list *files,
+                     error *err)
+{
+    SCOPED_ARENA(scratch);
+    json_cursor root;
+    if (!metadata_file_read(opened, path, scratch, &root, err))
+        return err->kind != ERROR_UNAVAILABLE;
+    const char *uuid = json_string_value(json_object_get(root.value, "table-uuid"));
+    if (!uuid || !opened->table->uuid || !text_equal(uuid, opened->table->uuid))
+        return true;
+    const json_t *log = json_object_get(root.value, "metadata-log");
+    for (size_t i = json_array_size(log); i > 0; i--) {
+        const char *file = logged_file(json_array_get(log, i - 1));
+        if (file && hash_set_add(seen, slice_of(file)))
+            ARRAY_PUSH(seen->memory, *files, text_copy(seen->memory, file));
+    }
+    return true;
+}
+
+/*
+ * A log has only the latest metadata files, but the log of its oldest goes further back. The oldest
+ * are deleted first, so that another attempt can follow the chain as far as it is left.
+ */
+static bool delete_unlogged_metadata(sweep *broom, const open_table *opened, error *err)
+{
+    SCOPED_ARENA(scratch);
+    hash_set seen = hash_set_new(scratch);
+    text_list files = {0};
+    hash_set_add(&seen, slice_of(opened->metadata_file));
+    TRY(read_log(opened, opened->metadata_file, &seen, &files, err));
+    size_t logged = files.count;
+    for (size_t followed = 0; followed < files.count;) {
+        followed = files.count;
+        TRY(task_progress(broom->run, "reading old metadata", followed, 0, err) &&
+            read_log(opened, files.items[followed - 1], &seen, &files, err));
+    }
+    for (size_t i = files.count; i > logged; i--) {
+        location file;
+        error ignored;
+        TRY(!location_parse(files.items[i - 1], scratch, &file, &ignored) ||
+            sweep_add(broom, &file, ROLE_METADATA, ABSENT, err));
+    }
+    return true;
+}
+
 static bool delete_table(task_run *run, open_table *opened, error *err)
 {
     arena *memory = run->call->memory;
@@ -30,8 +82,9 @@ static bool delete_table(task_run *run, open_table *opened, error *err)
     claim_list claims;
     TRY(catalog_claims(run->call, run->table_id, &claims, err));
     sweep *broom = sweep_new(run, table, &claims, NULL, memory);
-    bool succeeded =
-        delete_version_hint(broom, opened, err) && sweep_remains(broom, opened, &remains, err);
+    bool succeeded = delete_version_hint(broom, opened, err) &&
+                     delete_unlogged_metadata(broom, opened, err) &&
+                     sweep_remains(broom, opened, &remains, err);
     sweep_write_result(broom, &run->result);
     return succeeded;
 }

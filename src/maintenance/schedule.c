@@ -67,7 +67,8 @@ static bool await_purge_look(maintenance *self, int64_t deadline)
     for (int64_t now = clock_steady_ms(); !self->is_stopping; now = clock_steady_ms()) {
         int64_t look_at = self->look_for_purges_at;
         if (now >= look_at) {
-            self->look_for_purges_at = now + poll_period_ms(self);
+            int64_t poll_at = now + poll_period_ms(self), due_at = self->last_purge_due_at;
+            self->look_for_purges_at = now < due_at && due_at < poll_at ? due_at : poll_at;
             return true;
         }
         if (now >= deadline)

@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "growler/base/compress.h"
 #include "growler/base/thread.h"
 
 enum {
@@ -39,7 +40,7 @@ static void remember(table_walk *walk, map *seen, slice key)
 static bool visit_path(table_walk *walk, const char *path, file_role role, int64_t size, error *err)
 {
     SCOPED_ARENA(scratch);
-    named_file file = {.path = path, .role = role, .size = size, .format = ABSENT};
+    named_file file = {.path = path, .role = role, .size = size};
     return walk->visitor.visit(walk->visitor.context, &file, scratch, err);
 }
 
@@ -77,6 +78,19 @@ static bool load_list(void *context, size_t index, arena *memory, error *err)
     return true;
 }
 
+/* A reader lets this pass if the file is as long as its list says. Here a doubt is enough. */
+static bool check_count(const manifest *source, error *err)
+{
+    const manifest_file *row = source->file;
+    int64_t unmatched = (int64_t)source->count;
+    int64_t counts[] = {row->added_files, row->existing_files, row->deleted_files};
+    for (size_t i = 0; i < COUNT_OF(counts) && unmatched >= 0; i++)
+        unmatched -= counts[i] > 0 ? counts[i] : 0;
+    return unmatched >= 0 ||
+           fail(err, ERROR_CORRUPT,
+                "Cannot read manifest %s: it has fewer entries than its list says", row->path);
+}
+
 static bool visit_manifest(void *context, size_t index, const manifest *source, arena *scratch,
                            bool *stop, error *err)
 {
@@ -84,12 +98,14 @@ static bool visit_manifest(void *context, size_t index, const manifest *source, 
     *stop = false;
     walk_window *window = context;
     table_walk *walk = window->walk;
+    TRY(check_count(source, err));
     for (size_t i = 0; i < source->count; i++) {
         manifest_entry entry;
         TRY(manifest_entry_at(source, i, ENTRY_BRIEF, scratch, &entry, err));
-        named_file file = {
-            entry.file.path, entry.file.content == CONTENT_DATA ? ROLE_DATA : ROLE_DELETES,
-            entry.file.size_in_bytes, entry.file.format, entry.status == ENTRY_DELETED};
+        named_file file = {entry.file.path,
+                           entry.file.content == CONTENT_DATA ? ROLE_DATA : ROLE_DELETES,
+                           entry.file.size_in_bytes, entry.file.format == FORMAT_PARQUET,
+                           entry.status == ENTRY_DELETED};
         window->has_visitor_failed =
             !walk->visitor.visit(walk->visitor.context, &file, scratch, err);
         TRY(!window->has_visitor_failed);
@@ -205,6 +221,24 @@ bool walk_metadata_files(table_walk *walk, const open_table *opened, error *err)
         TRY(visit_path(walk, path, ROLE_METADATA, ABSENT, err));
     }
     return visit_path(walk, opened->metadata_file, ROLE_METADATA, ABSENT, err);
+}
+
+bool metadata_file_read(const open_table *opened, const char *path, arena *memory,
+                        json_cursor *root, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const manifest_io *io = &opened->io;
+    location file;
+    slice bytes;
+    TRY(location_parse(path, scratch, &file, err) && io->may_read(io->context, &file, err) &&
+        storage_get(io->files, &file, io->max_file_size, scratch, &bytes, err));
+    buffer plain = buffer_new(scratch);
+    if (is_gzip(bytes)) {
+        TRY(decompress(CODEC_GZIP, bytes, io->max_file_size, &plain, err));
+        bytes = buffer_slice(&plain);
+    }
+    return json_parse(bytes, memory, root, err) ||
+           fail_within(err, ERROR_CORRUPT, "The metadata does not parse");
 }
 
 static bool has_lost_part(const metadata_parts *earlier, const metadata_parts *later)

@@ -8,8 +8,8 @@
 typedef struct {
     const char *path;
     file_role role;
-    int64_t size;    /* as the table records it, or ABSENT */
-    int format;      /* a `file_format` for a manifest's entry, or ABSENT */
+    int64_t size; /* as the table records it, or ABSENT */
+    bool is_parquet;
     bool is_removed; /* the entry says that its snapshot removed the file */
 } named_file;
 
@@ -50,6 +50,10 @@ MUST_CHECK bool walk_statistics(table_walk *walk, const metadata_parts *parts, e
 
 /* Those of the metadata log, and then the current one. */
 MUST_CHECK bool walk_metadata_files(table_walk *walk, const open_table *opened, error *err);
+
+/* One of the table's metadata files, from the store. One that is not JSON is ERROR_CORRUPT. */
+MUST_CHECK bool metadata_file_read(const open_table *opened, const char *path, arena *memory,
+                                   json_cursor *root, error *err);
 
 /* Whether `later` lacks a snapshot or a statistics file that `earlier` has. */
 bool table_has_shrunk(const table_metadata *earlier, const table_metadata *later);

@@ -1,0 +1,52 @@
+#include "../../../src/maintenance/paths.h"
+#include "unit.h"
+
+static const char *blurred(const char *path)
+{
+    buffer scratch = buffer_new(memory);
+    return path_blur(slice_of(path), &scratch).data;
+}
+
+TEST(escapes_of_any_depth_and_doubled_slashes_blur_alike)
+{
+    static const char *const spellings[] = {"t/k=a b/f",      "t/k=a%20b/f",
+                                            "t/k=a+b/f",      "t/k%3da%2Bb/f",
+                                            "t/k=a%2520b//f", "t%2F/k=a%25%32%30b/f"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        ck_assert_str_eq(blurred(spellings[i]), "t/k=a b/f");
+}
+
+TEST(what_is_not_an_escape_stays)
+{
+    ck_assert_str_eq(blurred("50%/%g1/%4"), "50%/%g1/%4");
+    ck_assert_str_eq(blurred(""), "");
+}
+
+TEST(a_set_keeps_every_text_as_it_grows)
+{
+    hash_set set = hash_set_new(memory);
+    ck_assert(!hash_set_has(&set, SLICE("")));
+    for (int i = 0; i < 5000; i += 2)
+        ck_assert(hash_set_add(&set, slice_of(text_format(memory, "%d.parquet", i))));
+    for (int i = 0; i < 5000; i++)
+        ck_assert_int_eq(hash_set_has(&set, slice_of(text_format(memory, "%d.parquet", i))),
+                         i % 2 == 0);
+    ck_assert(!hash_set_add(&set, SLICE("0.parquet")));
+}
+
+static const claim *claim_over(const claim_list *claims, const char *path)
+{
+    location file;
+    ASSERT_OK(location_parse(path, memory, &file, err));
+    return claims_find(claims, &file);
+}
+
+TEST(a_file_is_under_the_oldest_claim_above_it)
+{
+    claim held[] = {{"s3://b/egg/", 20}, {"s3://b/egg/data/", 10}};
+    claim_list claims = {held, COUNT_OF(held), 0};
+    ck_assert_ptr_eq(claim_over(&claims, "s3a://b/egg/data/f"), &held[1]);
+    ck_assert_ptr_eq(claim_over(&claims, "s3://b/egg/data"), &held[0]);
+    ck_assert_ptr_null(claim_over(&claims, "s3://b/egg"));
+    ck_assert_ptr_null(claim_over(&claims, "s3://b/egg2/f"));
+}
