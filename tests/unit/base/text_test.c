@@ -85,3 +85,41 @@ TEST(decompression_stops_at_its_limit_and_at_damage)
     ASSERT_FAILS(decompress(CODEC_GZIP, buffer_slice(&packed), 1000000, &out, err), ERROR_CORRUPT,
                  "gzip");
 }
+
+/* The vectors of RFC 4648. */
+TEST(base64_goes_both_ways)
+{
+    static const char *const encoded[] = {"",         "Zg==",     "Zm8=",    "Zm9v",
+                                          "Zm9vYg==", "Zm9vYmE=", "Zm9vYmFy"};
+    slice decoded;
+    for (size_t size = 0; size < COUNT_OF(encoded); size++) {
+        buffer out = buffer_new(memory);
+        base64_encode(&out, (slice){"foobar", size});
+        ck_assert_str_eq(buffer_slice(&out).data, encoded[size]);
+        ck_assert(base64_decode(slice_of(encoded[size]), memory, &decoded) &&
+                  slice_equal(decoded, (slice){"foobar", size}));
+    }
+    ck_assert(!base64_decode(SLICE("Zg"), memory, &decoded) &&
+              !base64_decode(SLICE("Z*=="), memory, &decoded));
+}
+
+TEST(a_head_of_any_size_joins_a_deflated_tail_as_one_gzip_stream)
+{
+    static const size_t sizes[] = {0, 1, 65535, 65536, 200000};
+    slice tail = SLICE("a tail that repeats, a tail that repeats, a tail that repeats");
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        buffer plain = buffer_new(memory);
+        random_fill(buffer_reserve(&plain, sizes[i]), sizes[i]);
+        buffer_advance(&plain, sizes[i]);
+
+        buffer stream = buffer_new(memory);
+        buffer after = buffer_new(memory);
+        buffer read = buffer_new(memory);
+        compress_frame_gzip(buffer_slice(&plain), tail, &stream, &after);
+        compress_deflate(&stream, tail);
+        buffer_append(&stream, buffer_slice(&after));
+        buffer_append(&plain, tail);
+        ASSERT_OK(decompress(CODEC_GZIP, buffer_slice(&stream), SIZE_MAX, &read, err));
+        ck_assert(slice_equal(buffer_slice(&read), buffer_slice(&plain)));
+    }
+}

@@ -6,7 +6,8 @@
 #include "growler/base/clock.h"
 #include "growler/base/thread.h"
 #include "growler/store/claims.h"
-#include "growler/store/commits.h"
+#include "growler/store/events.h"
+#include "growler/store/warehouses.h"
 #include "unit.h"
 
 static store *database;
@@ -28,7 +29,9 @@ static object_row open_with_one_table(void)
                    memory, &database, err));
 
     STORE_SESSION(session, database, memory);
-    ASSERT_OK(store_put_warehouse(&session, "default", "s3://b", &key.warehouse_id, err));
+    warehouse_row house = {0, "default", "s3://b", "{}"};
+    ASSERT_OK(store_put_warehouse(&session, &house, err));
+    key.warehouse_id = house.id;
     namespace_row parent = {.warehouse_id = key.warehouse_id,
                             .path = "ns",
                             .location_key = "s3://b/ns/",
@@ -46,7 +49,7 @@ static bool swap(const object_row *from, const char *commit_id, const char *idem
                  arena *own, error *problem)
 {
     STORE_SESSION(session, database, own);
-    pointer_swap move = {from->id, from->version, commit_id, "m", 0};
+    pointer_swap move = {from->id, from->version, commit_id, .metadata_location = "m"};
     commit_record record = {commit_id,
                             key.warehouse_id,
                             "commit",
@@ -54,13 +57,14 @@ static bool swap(const object_row *from, const char *commit_id, const char *idem
                             from->id,
                             .name = key.name,
                             .has_snapshot = true,
-                            .body_hash = commit_id};
+                            .body_hash = commit_id,
+                            .principal = "ada"};
     keyed_outcome outcome = {idempotency_key, "hash", INT64_MAX, .object_id = from->id};
-    return store_write(
-        &session,
-        &(store_changes){
-            {&move, 1, 0}, {&record, 1, 0}, {&outcome, idempotency_key != NULL, 0}, {0}},
-        problem);
+    return store_write(&session,
+                       &(store_changes){{&move, 1, 0},
+                                        {&record, 1, 0},
+                                        .outcomes = {&outcome, idempotency_key != NULL, 0}},
+                       problem);
 }
 
 TEST(a_lost_swap_leaves_no_record_and_a_taken_key_undoes_its_swap)
@@ -102,20 +106,52 @@ TEST(shared_lookups_are_never_stale_and_each_swap_counts_once)
     ck_assert_int_eq(row.version, 101);
 }
 
+static int64_t owner_of(const char *folder, claim_search search)
+{
+    STORE_SESSION(session, database, memory);
+    claim_owners owners;
+    ASSERT_OK(store_find_claims(&session, folder, search, &owners, err));
+    return owners.count ? owners.items[0].object_id : 0;
+}
+
 TEST(claims_overlap_by_whole_segments)
 {
     object_row row = open_with_one_table();
+    ck_assert_int_eq(owner_of("s3://b/ns/egg/sub/", CLAIMS_OVER), row.id);
+    ck_assert_int_eq(owner_of("s3://b/ns/egg2/", CLAIMS_OVER_AND_UNDER), 0);
+    ck_assert_int_eq(owner_of("s3://b/ns/", CLAIMS_OVER), 0);
+    ck_assert_int_eq(owner_of("s3://b/ns/", CLAIMS_OVER_AND_UNDER), row.id);
+    ck_assert_int_eq(owner_of("s3://b/n/", CLAIMS_OVER_AND_UNDER), 0);
+}
+
+static bool swap_then_place(void *context, size_t index, arena *own, error *problem)
+{
+    STORE_SESSION(session, database, own);
+    return swap_then_look(context, index, own, problem) &&
+           store_advance_feed(&session, &(feed_bounds){0}, problem);
+}
+
+TEST(each_record_gets_one_place_and_outlives_its_event)
+{
+    object_row row = open_with_one_table();
+    ASSERT_OK(parallel_run(50, 8, swap_then_place, NULL, memory, err));
+
     STORE_SESSION(session, database, memory);
-    claim_owner owner;
-    ck_assert(store_find_claim_over(&session, "s3://b/ns/egg/sub/", 0, &owner, err) &&
-              owner.object_id == row.id);
-    ck_assert(store_find_claim_over(&session, "s3://b/ns/egg/sub/", row.id, &owner, err) &&
-              !owner.object_id);
-    ck_assert(store_find_claim_over(&session, "s3://b/ns/egg2/", 0, &owner, err) &&
-              !owner.object_id);
-    ck_assert(store_find_claim_under(&session, "s3://b/ns/", 0, &owner, err) &&
-              owner.object_id == row.id);
-    ck_assert(store_find_claim_under(&session, "s3://b/n/", 0, &owner, err) && !owner.object_id);
+    event_range all = {key.warehouse_id, .through = INT64_MAX, .limit = 100};
+    event_rows events;
+    int64_t expired_through;
+    ASSERT_OK(store_read_events(&session, &all, &events, &expired_through, err));
+    ck_assert_uint_eq(events.count, 50);
+    for (size_t i = 0; i < events.count; i++)
+        ck_assert_int_eq(events.items[i].place, (int64_t)i + 1);
+
+    bool found;
+    ASSERT_OK(store_expire_events(&session, INT64_MAX, 0, err) &&
+              store_read_events(&session, &all, &events, &expired_through, err));
+    ck_assert_int_eq(expired_through, 50);
+    ck_assert(store_has_snapshot_commit(&session, row.id, 0, "7", &found, err) && found);
+    ASSERT_OK(store_expire_events(&session, INT64_MAX, INT64_MAX, err));
+    ck_assert(store_has_snapshot_commit(&session, row.id, 0, "7", &found, err) && !found);
 }
 
 TEST(a_turn_goes_to_the_older_writer_or_when_it_has_run_out)
