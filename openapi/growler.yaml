@@ -731,6 +731,21 @@ paths:
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /api/v1/parquet-schema:
+    post:
+      operationId: inferSchema
+      tags: [writing]
+      summary: Find the schema of a table that could take a Parquet file
+      description: >
+        The body is the file, or only its end from the footer on. Nothing is stored. 400 names a
+        column that Iceberg cannot hold, or that its readers would misread.
+      requestBody:
+        required: true
+        content: {application/octet-stream: {}}
+      responses:
+        "200": {$ref: "#/components/responses/InferredSchema"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /api/v1/warehouses/{warehouse}/namespaces/{namespace}/tables/{table}/partitions:
     parameters:
       - $ref: "#/components/parameters/warehouse"
@@ -1521,6 +1536,21 @@ components:
     Snapshot:
       description: The snapshot, as the table's metadata has it.
       content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}
+    InferredSchema:
+      description: The schema, with the file's field ids if it has any.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [schema, format-version, keep-field-ids]
+            properties:
+              schema: {$ref: "#/components/schemas/Schema"}
+              format-version: {enum: [2, 3], description: The lowest that holds the schema.}
+              keep-field-ids:
+                type: boolean
+                description: >
+                  `createTable` would give the fields other ids than the file has. To keep them, use
+                  `stage-create`, then commit this schema with `assert-create`.
     NamespacePage:
       description: Namespaces, in the order of their names' bytes.
       content:

@@ -40,6 +40,9 @@ bool create_snapshot(api_call *call, error *err);
 bool upload_file(api_call *call, error *err);
 bool roll_back_table(api_call *call, error *err);
 
+/* inference.c */
+bool infer_schema(api_call *call, error *err);
+
 /* plans.c */
 bool plan_scan(api_call *call, error *err);
 bool fetch_plan(api_call *call, error *err);

@@ -107,6 +107,8 @@ const api_route api_routes[] = {
     {"GET", OWN_TABLE "/partitions", "listPartitions", list_partitions, NEEDS(READ, OBJECT),
      CONTENTS, OBJECT_TABLE},
 
+    {"POST", API_ROOT "/parquet-schema", "inferSchema", infer_schema, LOGIN, ROUTE_UPLOAD, 0},
+
     {"GET", OWN_TABLE "/health", "getTableHealth", get_table_health, NEEDS(READ, OBJECT), 0,
      OBJECT_TABLE},
     {"POST", OWN_TABLE "/maintenance", "startJob", start_job, NEEDS(WRITE, OBJECT), JSON_CHANGE,

@@ -150,8 +150,8 @@ bool describe_stored_files(const manifest_io *io, const table_metadata *table,
     return true;
 }
 
-static MUST_CHECK bool read_range(int descriptor, uint64_t offset, size_t size, arena *memory,
-                                  slice *bytes, error *err)
+bool describe_read_range(int descriptor, uint64_t offset, size_t size, arena *memory, slice *bytes,
+                         error *err)
 {
     char *data = arena_resize(memory, NULL, 0, size);
     for (size_t done = 0; done < size;) {
@@ -172,11 +172,11 @@ static MUST_CHECK bool read_tail(int descriptor, uint64_t size, arena *memory, s
 {
     size_t needed = size < PARQUET_TRAILER_SIZE ? size : PARQUET_TRAILER_SIZE;
     slice head;
-    TRY(read_range(descriptor, 0, needed, memory, &head, err));
-    TRY(read_range(descriptor, size - needed, needed, memory, tail, err));
+    TRY(describe_read_range(descriptor, 0, needed, memory, &head, err));
+    TRY(describe_read_range(descriptor, size - needed, needed, memory, tail, err));
     TRY(parquet_tail_size(*tail, size, &needed, err));
     TRY(parquet_check_magic(head, err));
-    return read_range(descriptor, size - needed, needed, memory, tail, err);
+    return describe_read_range(descriptor, size - needed, needed, memory, tail, err);
 }
 
 bool describe_open_file(const table_metadata *table, int descriptor, uint64_t size, arena *memory,

@@ -2,7 +2,6 @@
 
 #include "describe_parts.h"
 
-/* Reserved columns that a rewrite carries over in a version 3 table. */
 enum {
     ROW_ID_FIELD = 2147483540,
     LAST_UPDATED_SEQUENCE_FIELD = 2147483539
@@ -23,12 +22,11 @@ static const char *path_of(const matched_file *file, const parquet_node *node)
     return parquet_node_path(node, file->scratch);
 }
 
-/* One id anywhere makes Java's readers ignore the name mapping. */
-static bool has_field_ids(const parquet_node *group)
+bool describe_has_field_ids(const parquet_node *group)
 {
     for (size_t i = 0; i < group->child_count; i++)
         if (group->children[i]->field_id != PARQUET_NO_FIELD_ID ||
-            has_field_ids(group->children[i]))
+            describe_has_field_ids(group->children[i]))
             return true;
     return false;
 }
@@ -160,20 +158,20 @@ static MUST_CHECK bool match_child(matched_file *file, const parquet_node *node,
     return check_required(file, node, child.column, err);
 }
 
-static bool is_row_lineage(const matched_file *file, const parquet_node *node)
+bool describe_is_row_lineage(const parquet_node *node)
 {
-    return file->target->table->format_version >= 3 && !node->parent->parent &&
+    return !node->parent->parent &&
            (node->field_id == ROW_ID_FIELD || node->field_id == LAST_UPDATED_SEQUENCE_FIELD) &&
            node->physical == PARQUET_INT64;
 }
 
-static MUST_CHECK bool refuse_layout(const matched_file *file, const parquet_node *node,
-                                     const char *standard, error *err)
+static MUST_CHECK bool refuse_layout(const parquet_node *node, const char *standard, arena *scratch,
+                                     error *err)
 {
     return fail(err, ERROR_INVALID,
                 "column %s has a layout that Iceberg readers cannot read; write it as a standard "
                 "%s of three levels",
-                path_of(file, node), standard);
+                parquet_node_path(node, scratch), standard);
 }
 
 static MUST_CHECK bool match_struct(matched_file *file, const parquet_node *group, const place *at,
@@ -182,8 +180,8 @@ static MUST_CHECK bool match_struct(matched_file *file, const parquet_node *grou
     for (size_t i = 0; i < group->child_count; i++) {
         const parquet_node *child = group->children[i];
         if (child->repetition == PARQUET_REPEATED)
-            return refuse_layout(file, child, "LIST", err);
-        if (!is_row_lineage(file, child))
+            return refuse_layout(child, "LIST", file->scratch, err);
+        if (file->target->table->format_version < 3 || !describe_is_row_lineage(child))
             TRY(match_child(file, child, child->name, at, err));
     }
     for (size_t i = 0; i < at->type->field_count; i++) {
@@ -203,34 +201,52 @@ static const parquet_node *repeated_child(const parquet_node *group)
 }
 
 /* The format's rules for old lists, in which the repeated node is the element itself. */
-static bool is_own_element(const matched_file *file, const parquet_node *repeated)
+static bool is_own_element(const parquet_node *repeated, arena *scratch)
 {
-    const char *tuple =
-        text_format(file->scratch, "%.*s_tuple", SLICE_FORMAT(repeated->parent->name));
+    const char *tuple = text_format(scratch, "%.*s_tuple", SLICE_FORMAT(repeated->parent->name));
     return repeated->child_count != 1 || slice_equal(repeated->name, SLICE("array")) ||
            slice_equal(repeated->name, slice_of(tuple));
+}
+
+bool describe_list_element(const parquet_node *list, arena *scratch, const parquet_node **element,
+                           error *err)
+{
+    const parquet_node *repeated = repeated_child(list);
+    *element = repeated;
+    if (repeated && is_own_element(repeated, scratch))
+        return true;
+    /* Java's readers lack the format's rule for a repeated node that holds only another. */
+    if (!repeated || repeated_child(repeated))
+        return refuse_layout(list, "LIST", scratch, err);
+    *element = repeated->children[0];
+    return true;
+}
+
+bool describe_map_pair(const parquet_node *group, arena *scratch, const parquet_node **pair,
+                       error *err)
+{
+    const parquet_node *found = repeated_child(group);
+    if (!found || found->child_count != 2 || group->repetition == PARQUET_REPEATED ||
+        found->children[0]->repetition == PARQUET_REPEATED ||
+        found->children[1]->repetition == PARQUET_REPEATED)
+        return refuse_layout(group, "MAP", scratch, err);
+    *pair = found;
+    return true;
 }
 
 static MUST_CHECK bool match_list(matched_file *file, const parquet_node *list, const place *at,
                                   error *err)
 {
-    const parquet_node *repeated = repeated_child(list);
-    if (repeated && is_own_element(file, repeated))
-        return match_child(file, repeated, SLICE("element"), at, err);
-    /* Java's readers lack the format's rule for a repeated node that holds only another. */
-    if (!repeated || repeated_child(repeated))
-        return refuse_layout(file, list, "LIST", err);
-    return match_child(file, repeated->children[0], SLICE("element"), at, err);
+    const parquet_node *element;
+    TRY(describe_list_element(list, file->scratch, &element, err));
+    return match_child(file, element, SLICE("element"), at, err);
 }
 
 static MUST_CHECK bool match_map(matched_file *file, const parquet_node *group, const place *at,
                                  error *err)
 {
-    const parquet_node *pair = repeated_child(group);
-    if (!pair || pair->child_count != 2 || group->repetition == PARQUET_REPEATED ||
-        pair->children[0]->repetition == PARQUET_REPEATED ||
-        pair->children[1]->repetition == PARQUET_REPEATED)
-        return refuse_layout(file, group, "MAP", err);
+    const parquet_node *pair;
+    TRY(describe_map_pair(group, file->scratch, &pair, err));
     TRY(match_child(file, pair->children[0], SLICE("key"), at, err));
     return match_child(file, pair->children[1], SLICE("value"), at, err);
 }
@@ -256,7 +272,7 @@ bool describe_match_columns(const destination *target, const parquet_footer *foo
         .target = target,
         .footer = footer,
         .nodes = map_new(scratch),
-        .by_name = !has_field_ids(footer->root),
+        .by_name = !describe_has_field_ids(footer->root),
         .scratch = scratch,
     };
     if (out->by_name && !target->mapping)

@@ -32,6 +32,24 @@ typedef struct {
     arena *scratch;
 } matched_file;
 
+MUST_CHECK bool describe_read_range(int descriptor, uint64_t offset, size_t size, arena *memory,
+                                    slice *bytes, error *err);
+
+/* One id anywhere makes Java's readers ignore the name mapping. */
+bool describe_has_field_ids(const parquet_node *group);
+
+/* Whether it is a reserved column that a rewrite carries over in a version 3 table. */
+bool describe_is_row_lineage(const parquet_node *node);
+
+/* Each finds the members of a list or a map, or refuses a layout that readers cannot read. */
+MUST_CHECK bool describe_list_element(const parquet_node *list, arena *scratch,
+                                      const parquet_node **element, error *err);
+MUST_CHECK bool describe_map_pair(const parquet_node *group, arena *scratch,
+                                  const parquet_node **pair, error *err);
+
+/* The name of the Iceberg type nearest to a leaf's, or NULL. It may yet fail the check below. */
+const char *describe_nearest_type(const parquet_node *node, arena *scratch);
+
 MUST_CHECK bool describe_match_columns(const destination *target, const parquet_footer *footer,
                                        arena *scratch, matched_file *out, error *err);
 

@@ -150,6 +150,50 @@ static bool is_readable_as(const parquet_node *node, const data_type *type)
     }
 }
 
+static const char *nearest_spatial_type(const parquet_logical *logical, arena *scratch)
+{
+    slice crs = logical->crs.size ? logical->crs : SLICE(DEFAULT_CRS);
+    if (logical->kind == LOGICAL_GEOMETRY)
+        return text_format(scratch, "geometry(%.*s)", SLICE_FORMAT(crs));
+    if ((size_t)logical->edge_algorithm >= COUNT_OF(edge_algorithms))
+        return NULL;
+    return text_format(scratch, "geography(%.*s, %s)", SLICE_FORMAT(crs),
+                       edge_algorithms[logical->edge_algorithm]);
+}
+
+const char *describe_nearest_type(const parquet_node *node, arena *scratch)
+{
+    /* Spark, Hive and Impala write instants as INT96. */
+    static const char *const of_physical[PARQUET_GROUP + 1] = {
+        [PARQUET_BOOLEAN] = "boolean",   [PARQUET_INT32] = "int",   [PARQUET_INT64] = "long",
+        [PARQUET_INT96] = "timestamptz", [PARQUET_FLOAT] = "float", [PARQUET_DOUBLE] = "double",
+        [PARQUET_BYTE_ARRAY] = "binary",
+    };
+    static const char *const of_logical[LOGICAL_UNRECOGNIZED + 1] = {
+        [LOGICAL_STRING] = "string",   [LOGICAL_ENUM] = "string", [LOGICAL_JSON] = "string",
+        [LOGICAL_BSON] = "binary",     [LOGICAL_DATE] = "date",   [LOGICAL_TIME] = "time",
+        [LOGICAL_VARIANT] = "variant", [LOGICAL_UUID] = "uuid",   [LOGICAL_ALWAYS_NULL] = "unknown",
+    };
+    const parquet_logical *logical = &node->logical;
+    switch (logical->kind) {
+    case LOGICAL_NONE:
+        return node->physical == PARQUET_FIXED ? text_format(scratch, "fixed[%d]", node->length)
+                                               : of_physical[node->physical];
+    case LOGICAL_INTEGER:
+        return is_integer(node, PARQUET_INT32, 32) ? "int" : "long";
+    case LOGICAL_DECIMAL:
+        return text_format(scratch, "decimal(%d, %d)", logical->precision, logical->scale);
+    case LOGICAL_TIMESTAMP:
+        return text_format(scratch, "timestamp%s%s", logical->is_utc ? "tz" : "",
+                           logical->unit == PARQUET_NANOSECONDS ? "_ns" : "");
+    case LOGICAL_GEOMETRY:
+    case LOGICAL_GEOGRAPHY:
+        return nearest_spatial_type(logical, scratch);
+    default:
+        return of_logical[logical->kind];
+    }
+}
+
 static const char *advice_on_times(const parquet_node *node, const data_type *type)
 {
     if (node->logical.unit != unit_of(type) && unit_of(type) == PARQUET_NANOSECONDS)

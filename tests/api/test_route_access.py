@@ -225,6 +225,7 @@ NEEDS = {
     ),
     "getConfig": for_all("login", lambda s: "/v1/config"),
     "getCaller": for_all("login", lambda s: "/api/v1/me"),
+    "inferSchema": for_all("login", lambda s: ("/api/v1/parquet-schema", objects.parquet(1))),
     "reportMetrics": for_all(
         "login", lambda s: (f"{s.table.path}/metrics", {"report-type": "scan-report"})
     ),

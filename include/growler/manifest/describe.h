@@ -18,6 +18,20 @@ MUST_CHECK bool describe_stored_files(const manifest_io *io, const table_metadat
 MUST_CHECK bool describe_open_file(const table_metadata *table, int descriptor, uint64_t size,
                                    arena *memory, data_file *out, bool *by_name, error *err);
 
+/* What a new table needs in order to take a file. */
+typedef struct {
+    schema columns; /* with the file's field ids, if it has any */
+    int format_version;
+    bool keeps_field_ids; /* they are not those that a new table is given */
+} inferred_table;
+
+/*
+ * From an open Parquet file, or only its end from the footer on. A file that no table could take
+ * is ERROR_INVALID, naming the column.
+ */
+MUST_CHECK bool describe_infer_table(int descriptor, uint64_t size, arena *memory,
+                                     inferred_table *out, error *err);
+
 /*
  * The name mapping `existing` (the property's value, or NULL), extended so that it maps every name
  * in the schema. `out` is NULL if it does already.
