@@ -124,7 +124,8 @@ static bool delete_batch(sweep *self, error *err)
     ARRAY_EACH (file, self->batch)
         if (!map_put(&index.by_key, slice_of(file->place.key), file))
             ARRAY_PUSH(memory, files, file->place);
-    TRY(is_dry_run || !self->needed || doom(&index, &files, err));
+    TRY(is_dry_run || !self->needed ? catalog_spare_lent_files(self->run->call, &files, err)
+                                    : doom(&index, &files, err));
     self->spared_count += index.by_key.count - files.count;
 
     /* A purge has no doom to rest on, so its lease must be checked last. */

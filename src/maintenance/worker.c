@@ -52,7 +52,16 @@ static bool attempt(maintenance *self, const job_row *job, task_run *run, arena 
         catalog_begin_own_call(self->owner, job->warehouse_id, job->principal, memory, run->call,
                                err));
     task_kind task = run->request.task;
-    return (tasks[task].opens_table || open_unpinned(run, err)) && tasks[task].run(run, err);
+    if (tasks[task].opens_table)
+        return tasks[task].run(run, err);
+
+    bool is_wanted = true;
+    TRY(open_unpinned(run, err));
+    TRY(!job->is_scheduled ||
+        catalog_table_switch(run->call, &run->opened, MAINTENANCE_PROPERTY, &is_wanted, err));
+    if (!is_wanted)
+        json_write_text(&run->result, "skipped", MAINTENANCE_PROPERTY " has been switched off");
+    return !is_wanted || tasks[task].run(run, err);
 }
 
 static int64_t wait_within_bounds(const maintenance *self, int64_t wanted_ms)

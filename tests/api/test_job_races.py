@@ -1,6 +1,5 @@
 """Jobs that meet a writer, a crash or a stall at the worst moment."""
 
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -22,6 +21,7 @@ from support.jobs import (
     result_of,
     run_job,
     start_job,
+    suspended,
     with_history,
 )
 from support.manifests import described, head_of
@@ -189,15 +189,12 @@ def test_a_server_that_stalls_past_its_lease_changes_nothing(backend, s3_proxy, 
     listing = s3_proxy.on("list-type", "hold")
     job_id = start_job(table.on(stalled), "remove-orphans", **FORCED)
     reached(listing)
-    stalled.process.send_signal(signal.SIGSTOP)
-    try:
+    with suspended(stalled):
         listing.release()
         backend.start(*SHORT_LEASE)
         job = finished(table.client, job_id)
         assert (job["result"]["paths"], job["attempts"]) == ([victim], 2)
         storage.write(victim, with_ids(9))
-    finally:
-        stalled.process.send_signal(signal.SIGCONT)
     wait_until(lambda: "lease ran out" in stalled.log(), "the stalled attempt to end")
     stalled.stop()
     assert load_job(table.client, job_id) == job

@@ -222,6 +222,19 @@ def test_the_nearest_switch_decides_which_tables_look_after_themselves(client, n
 
 @local
 @often
+def test_a_waiting_job_does_nothing_once_the_switch_is_off(client, table):
+    with_history(table)
+    transaction = begin(client, table)
+    table.commit(bodies.set_properties(ON | NO_HISTORY))
+    wait_until(lambda: list_jobs(client), "a job to be scheduled")
+    table.commit(bodies.set_properties(OFF))
+    transaction.abort()
+    assert "skipped" in own_job(client, "expire-snapshots")["result"]
+    assert len(snapshot_ids(table.metadata())) == 3
+
+
+@local
+@often
 def test_orphans_of_an_old_table_are_removed_once_a_day(client, database, storage, table):
     folder = table.metadata()["location"]
     old, young = (storage.write(f"{folder}/{name}", b"stray") for name in ("old", "young"))

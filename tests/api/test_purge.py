@@ -16,13 +16,23 @@ from support.jobs import (
     job_once,
     list_jobs,
     live_paths,
+    overwrite,
     own_job,
     reached,
     run_job,
     set_statistics,
+    suspended,
     with_history,
 )
-from support.manifests import commit_delete_files, head_of, register_copy, rows_of
+from support.manifests import (
+    commit_delete_files,
+    head_of,
+    name_mapping,
+    register_copy,
+    rows_of,
+    stored,
+    write_snapshot,
+)
 from support.processes import wait_until
 from support.transactions import Feed, begin, drop, mark, try_restore
 
@@ -151,6 +161,22 @@ def test_other_writers_tables_stay_whole_until_they_are_purged(
 
 @local
 @at_once
+def test_a_file_that_another_table_has_added_outlasts_every_task(catalog, client, storage, table):
+    borrower = client.create_table("ns", "borrower", properties=name_mapping())
+    lent = stored(storage, table, "lent.parquet", 1)
+    for each in (table, borrower):
+        write_snapshot(each, add=[lent])
+    overwrite(table, 2)
+    for task, options in (("expire-snapshots", AT_ONCE), ("remove-orphans", FORCED)):
+        for dry_run in (True, False):
+            result = run_job(table, task, dry_run=dry_run, **options)
+            assert (result["deleted"]["data-files"], result["spared-files"]) == (0, 1)
+    assert purge(table)["spared-files"] == 1
+    assert ids_in(catalog, borrower) == [1]
+
+
+@local
+@at_once
 def test_what_cannot_be_read_is_left_with_the_files_that_it_names(storage, table):
     upload(table, with_ids(1))
     hidden = [*live_paths(table), rows_of(storage, head_of(table))[0]["manifest_path"]]
@@ -210,6 +236,27 @@ def test_a_purge_that_has_begun_holds_its_location_and_outlives_its_server(
     assert storage.list() == []
     assert ok(client.get(f"{OWN}/dropped"))["dropped"] == []
     assert_clean(client.create_table("ns", "heir", location=home))
+
+
+@pytest.mark.postgres
+def test_a_stalled_purge_spares_the_next_table_in_its_place(backend, s3_proxy, storage):
+    flags = ("--drop-retention", "0s", "--job-lease", "600ms")
+    stalled = backend.start(*flags, s3_proxy=s3_proxy)
+    stalled.client.create_namespace("ns")
+    table = stalled.client.create_table("ns", "t")
+    home = table.metadata()["location"]
+    write_snapshot(table, add=[stored(storage, table, "same.parquet", 1)])
+    read = s3_proxy.on(r"^GET .*-m\d+\.avro", "hold")
+    request_purge(table)
+    reached(read)
+    with suspended(stalled):
+        read.release()
+        client = backend.start(*flags).client
+        assert own_job(client, "purge")["state"] == "done"
+        heir = client.create_table("ns", "heir", location=home)
+        write_snapshot(heir, add=[stored(storage, heir, "same.parquet", 2)])
+    wait_until(lambda: "lease ran out" in stalled.log(), "the stalled attempt to end")
+    assert_clean(heir)
 
 
 @pytest.mark.postgres

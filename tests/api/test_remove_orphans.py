@@ -181,6 +181,7 @@ def test_links_are_neither_followed_nor_removed(storage, table):
     assert (link / "a.parquet").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.postgres
 def test_a_listing_of_several_pages_with_a_file_that_may_not_be_deleted(
     backend, minio, storage, table

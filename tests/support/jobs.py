@@ -1,7 +1,9 @@
 """Maintenance jobs, and the files that they should leave."""
 
 import os
+import signal
 import time
+from contextlib import contextmanager
 
 from support import bodies
 from support.client import OWN, ok
@@ -84,6 +86,15 @@ def own_job(client, task, name="t"):
 
 def reached(rule):
     wait_until(lambda: rule.hits, f"a request to reach {rule.pattern}")
+
+
+@contextmanager
+def suspended(server):
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 def assert_clean(table):
