@@ -260,6 +260,15 @@ def test_create_if_not_exists_works_for_a_writer_of_what_exists(server, client, 
     assert catalog.create_table_if_not_exists("ns.t", existing.schema()) == existing
 
 
+@pytest.mark.sqlite
+def test_staging_a_table_takes_write_on_the_namespace(client, ann, namespace):
+    refused(ann.try_create_table(namespace, "t", stage_create=True), 404)
+    grant(client, "ann", "read", namespace)
+    refused(ann.try_create_table(namespace, "t", stage_create=True), 403, None, "write")
+    grant(client, "ann", "write", namespace)
+    ok(ann.try_create_table(namespace, "t", stage_create=True))
+
+
 def test_filtered_lists_come_in_full_pages(client, ann):
     names = [f"n{number}" for number in range(7)]
     for name in names:

@@ -188,6 +188,7 @@ def test_another_tables_files_cannot_be_reached_from_ones_own(backend, client, a
                 ann.try_create_table("ns", "copy", location=location),
                 mine.try_commit(set_properties({"write.data.path": f"{location}/data"})),
                 try_snapshot(mine, add=[data]),
+                try_snapshot(mine, add=[objects.data_file(location, "rows")]),
             ):
                 assert reply.status_code in (400, 403), reply.text
 
