@@ -18,20 +18,19 @@ enum {
     ROUTE_STAGES = 1 << 5,       /* a change that a transaction can hold */
     ROUTE_OUTSIDE = 1 << 6,      /* it takes no notice of a transaction */
     ROUTE_DELEGATES = 1 << 7,    /* its reply gives access to storage */
-    ROUTE_STORAGE =
-        1 << 8, /* it also serves staged and dropped tables, and so checks its privilege itself */
+    ROUTE_STORAGE = 1 << 8,      /* it checks its privilege itself, for staged tables too */
 
-    ROUTE_CREATES = 1 << 8, /* its body has the name of a new object */
+    ROUTE_CREATES = 1 << 9, /* its body has the name of a new object */
 
     /* The query parameters that one of our own routes takes. */
-    TAKES_PAGE = 1 << 9,
-    TAKES_SNAPSHOT = 1 << 10,
-    TAKES_FILTER = 1 << 11,
-    TAKES_BRANCH = 1 << 12,
-    TAKES_CURSOR = 1 << 13,
-    TAKES_TABLE = 1 << 14,
-    TAKES_STATE = 1 << 15,
-    TAKES_HOLDER = 1 << 16,
+    TAKES_PAGE = 1 << 10,
+    TAKES_SNAPSHOT = 1 << 11,
+    TAKES_FILTER = 1 << 12,
+    TAKES_BRANCH = 1 << 13,
+    TAKES_CURSOR = 1 << 14,
+    TAKES_TABLE = 1 << 15,
+    TAKES_STATE = 1 << 16,
+    TAKES_HOLDER = 1 << 17,
 };
 
 /* What a route's privilege is needed on. The first four are checked before its handler runs. */

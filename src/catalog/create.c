@@ -56,6 +56,7 @@ static bool stage(catalog_call *call, const change *wanted, const document **out
     const object_name *name = &wanted->key.name;
     object_row row;
     new_claims claims = {0};
+    TRY(check_namespace_access(call, name->namespace_path, PRIVILEGE_WRITE, "", err));
     TRY(call_resolve(call, &wanted->key, call->memory, &row, err) &&
         check_name_is_free(&wanted->key, &row, call->memory, err));
     TRY(!own_properties_differ(NULL, wanted->created.table.properties) ||
