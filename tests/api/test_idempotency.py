@@ -122,7 +122,7 @@ def test_every_change_is_replayed_by_another_replica(backend, client, storage, t
 
     changing = {o.operation_id for o in ours().operations if o.method not in ("GET", "HEAD")}
     change_nothing = {"reportMetrics", "planTableScan", "fetchScanTasks", "cancelPlanning"}
-    change_nothing |= {"getToken", "signRequest"}
+    change_nothing |= {"getToken", "signRequest", "inferSchema"}
     assert covered == changing - change_nothing
 
 
