@@ -25,6 +25,7 @@ def ann(server, client):
     return new_principal(client, "ann").client_on(server)
 
 
+@sqlite_only
 def test_principals_roles_and_grants_are_logged_without_secrets(client, table):
     grant(client, Role("readers"), "read")
     feed = Feed(client)
@@ -53,10 +54,11 @@ def test_principals_roles_and_grants_are_logged_without_secrets(client, table):
     granted = {"principal": "bob", "privilege": "read", "namespace": ["ns"], "table": "t"}
     for event in events[3:5]:
         assert event["details"].items() >= granted.items()
-        assert event["object"]["id"] == grant_id
+        assert event["details"]["grant-id"] == grant_id and "id" not in event["object"]
     assert bob.secret not in json.dumps(events) and rotated.secret not in json.dumps(events)
 
 
+@sqlite_only
 def test_each_commit_names_who_made_it(client, ann, table):
     grant(client, "ann", "write")
     feed = Feed(client)
@@ -138,7 +140,7 @@ def test_grants_show_to_managers_and_principals_to_administrators(client, ann, s
     grant(client, "bob", "read")
     revoke(client, managed)
     events = feed.read()
-    assert [(e["kind"], e["object"]["id"]) for e in events] == [
+    assert [(e["kind"], e["details"]["grant-id"]) for e in events] == [
         ("create", managed),
         ("delete", managed),
     ]
@@ -147,6 +149,7 @@ def test_grants_show_to_managers_and_principals_to_administrators(client, ann, s
     assert "grant" not in {event["object"]["type"] for event in second}
 
 
+@sqlite_only
 def test_a_revocation_holds_in_mid_wait(backend, client, ann, table):
     other = client.create_table("ns", "other")
     revoked = grant(client, "ann", "describe", "ns", "t")

@@ -36,6 +36,7 @@ from support.transactions import (
 sqlite_only = pytest.mark.sqlite
 
 
+@sqlite_only
 def test_every_change_of_a_name_or_its_metadata_is_one_event(client):
     feed = Feed(client)
     client.create_namespace("ns")
@@ -100,6 +101,7 @@ def test_parents_that_are_created_on_the_way_have_events_too(client):
     assert Feed(client, None).lines() == ["create namespace a", "create namespace a.b"]
 
 
+@sqlite_only
 def test_a_commit_has_its_snapshot_its_file_and_its_time(client, storage, table):
     feed = Feed(client)
     before = int(time.time() * 1000)
@@ -181,6 +183,7 @@ def test_pages_and_cursors_work_on_any_replica_in_both_orders(backend, server, t
         assert Feed(server.client, event["cursor"]).read() == events[position:]
 
 
+@sqlite_only
 def test_an_empty_feed_has_a_cursor_that_misses_nothing(client):
     feeds = [Feed(client), Feed(client, None)]
     assert [feed.read() for feed in feeds] == [[], []]
@@ -243,6 +246,7 @@ def test_a_poller_of_one_table_sees_its_rename_and_its_drop(client, table):
     assert by_name.lines() == ["drop table ns.moved"]
 
 
+@sqlite_only
 def test_a_namespace_filter_takes_what_is_below_it_and_what_leaves_it(client):
     for namespace in (["a_", "b"], "ab", "a_2", "A_"):
         client.create_namespace(namespace)
@@ -278,6 +282,7 @@ def test_a_wait_ends_with_an_empty_page_or_with_what_is_there(client, table):
     assert lines_in(feed.try_page(wait="5m")) == ["commit table ns.t"]
 
 
+@sqlite_only
 def test_a_wait_is_ended_by_another_replica_and_only_by_a_match(backend, client, table):
     other = client.create_table("ns", "other")
     feed = Feed(backend.start().client, namespace="ns", table="t")
@@ -288,6 +293,7 @@ def test_a_wait_is_ended_by_another_replica_and_only_by_a_match(backend, client,
     assert lines_in(reply.result()) == ["commit table ns.t"]
 
 
+@pytest.mark.postgres
 @pytest.mark.flags("--database-connections", "1", "--database-timeout", "2s")
 def test_waiters_hold_no_database_connection(client, table):
     feed = Feed(client)
@@ -320,7 +326,7 @@ def test_a_database_outage_costs_a_waiter_no_event(backend, database_proxy, tabl
     assert lines_in(answer) == ["commit table ns.t"]
 
 
-# Stops a transaction that has written the event of `slow`, at its COMMIT, while lock 42 is held.
+# Stops the writer of `slow` at its COMMIT, after its event is written, while the test has a lock.
 STALL = """
 CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
     AS 'BEGIN PERFORM pg_advisory_xact_lock(42, 42); RETURN NULL; END';

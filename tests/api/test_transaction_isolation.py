@@ -50,6 +50,7 @@ def test_commits_are_private_until_all_are_published(client, storage, eggs, milk
     assert (other[eggs].load(), other[milk].load()) == before
 
 
+@sqlite_only
 def test_an_abort_publishes_nothing(client, eggs):
     before = eggs.load()
     transaction = begin(client)
@@ -59,6 +60,7 @@ def test_an_abort_publishes_nothing(client, eggs):
     assert bodies.head(eggs.append(2)) == 2
 
 
+@sqlite_only
 def test_named_tables_are_pinned_at_the_start_and_others_at_first_touch(client, eggs, milk):
     transaction = begin(client, eggs)
     eggs.append(1)
@@ -83,21 +85,25 @@ def test_a_namespace_pins_the_tables_in_and_below_it(client, eggs):
 def test_pins_are_of_one_instant_while_tables_change_together(backend, server, namespace):
     other = backend.start()
     tables = [server.client.create_table(namespace, f"t{n}") for n in range(4)]
+    ways = [{"tables": [table.identifier for table in tables]}, {"namespaces": [[namespace]]}]
     enough = threading.Event()
 
     def write():
-        for number in itertools.takewhile(lambda _: not enough.is_set(), itertools.count()):
-            ok(transact(other.client, *[(table, commit(mark(number))) for table in tables]), 204)
+        try:
+            for number in itertools.takewhile(lambda _: not enough.is_set(), itertools.count()):
+                ok(transact(other.client, *[(t, commit(mark(number))) for t in tables]), 204)
+        finally:
+            enough.set()
 
     def read():
         seen = set()
         try:
-            for ways in itertools.cycle([{"tables": [t.identifier for t in tables]}, {}]):
-                transaction = begin(server.client, **ways or {"namespaces": [[namespace]]})
+            for named in itertools.cycle(ways):
+                transaction = begin(server.client, **named)
                 marks = {mark_of(transaction[table]) for table in tables}
                 assert len(marks) == 1
                 seen |= marks
-                if len(seen) == 15:
+                if len(seen) == 15 or enough.is_set():
                     return
         finally:
             enough.set()
@@ -105,6 +111,7 @@ def test_pins_are_of_one_instant_while_tables_change_together(backend, server, n
     in_parallel(lambda work: work(), [write, read])
 
 
+@pytest.mark.postgres
 def test_racing_first_touches_agree_on_one_pin(backend, server, eggs):
     replicas = [server, backend.start()]
     for number in range(4):
@@ -160,6 +167,7 @@ def test_plans_and_history_see_the_pin_and_the_staged_commits(client, storage, e
     assert counts == [3, 2]
 
 
+@sqlite_only
 def test_uploads_removals_and_rollbacks_are_staged(client, catalog, eggs, milk):
     upload(eggs, with_ids(1))
     kept = upload(milk, with_ids(1))["snapshot-id"]
@@ -174,6 +182,7 @@ def test_uploads_removals_and_rollbacks_are_staged(client, catalog, eggs, milk):
     assert (ids_in(catalog, eggs), ids_in(catalog, milk)) == ([7], [1])
 
 
+@pytest.mark.postgres
 def test_concurrent_uploads_stay_in_their_own_transactions(backend, server, catalog, eggs):
     replicas = [server, backend.start()]
     kept, abandoned = begin(server.client, eggs), begin(server.client, eggs)

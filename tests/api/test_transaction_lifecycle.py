@@ -31,6 +31,7 @@ NS = namespace_path("ns")
 HOUR_MS = 3_600_000
 
 
+@sqlite_only
 def test_inspection_shows_the_pins_and_what_was_written(client, table):
     read = client.create_table("ns", "read")
     begun = ok(try_begin(client, table, read))
@@ -84,6 +85,7 @@ def test_a_bad_beginning_names_its_cause_and_opens_nothing(client, table):
     assert begin(client, ttl="24h").load()["ttl-ms"] == 24 * HOUR_MS
 
 
+@sqlite_only
 def test_any_replica_serves_it_and_it_survives_kill_9(backend, server, table):
     transaction = begin(server.client, table)
     transaction[table].append(1)
@@ -97,6 +99,7 @@ def test_any_replica_serves_it_and_it_survives_kill_9(backend, server, table):
     refused(transaction.inside.get(table.path), 400, "BadRequestException")
 
 
+@pytest.mark.postgres
 def test_use_renews_it_and_idleness_ends_it(client, table):
     used, idle = begin(client, table, ttl="2s"), begin(client, table, ttl="1s")
     idle[table].append(1)
@@ -115,6 +118,7 @@ def test_use_renews_it_and_idleness_ends_it(client, table):
     used.commit()
 
 
+@sqlite_only
 def test_ending_twice_is_harmless_and_the_other_end_is_refused(client, table):
     committed, aborted = begin(client), begin(client)
     aborted[table].append(1)
@@ -132,6 +136,7 @@ def test_ending_twice_is_harmless_and_the_other_end_is_refused(client, table):
     assert table.load() == before
 
 
+@pytest.mark.postgres
 def test_a_commit_and_an_abort_that_race_agree(backend, server, table):
     other = backend.start()
     for number in range(8):
@@ -306,6 +311,7 @@ def test_a_transaction_belongs_to_its_warehouse(client, storage, table):
     assert ok(client.get(elsewhere))["transactions"] == []
 
 
+@sqlite_only
 def test_a_beginning_that_is_resent_with_its_key_opens_one(client, table):
     key = keyed()
     replies = [ok(client.post(TRANSACTIONS, {"namespaces": [["ns"]]}, **key)) for _ in range(2)]

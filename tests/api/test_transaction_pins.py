@@ -88,14 +88,22 @@ def test_the_pinned_head_is_held_although_the_transaction_has_moved_on(client, t
     refused(table.try_commit(remove_snapshots(1)), 409, "CommitFailedException")
 
 
-@sqlite_only
-def test_a_pinned_table_that_is_registered_again_keeps_its_head(client, table):
-    table.append(1)
-    transaction = begin(client, table)
-    table.append(2)
-    last = ok(client.post(f"{table.path}/unregister"))["metadata-location"]
-    reply = register(table, last)
-    refused(table.try_commit(remove_snapshots(1)) if reply.ok else reply, 409, None, transaction.id)
+def test_a_pin_follows_the_files_when_they_are_registered_again(client, cleaning):
+    cleaning.append(1)
+    transaction = begin(client, cleaning)
+    pinned = transaction[cleaning].load()
+    cleaning.append(2)
+    heir = cleaning
+    for name in ("heir", "second heir"):
+        last = ok(client.post(f"{heir.path}/unregister"))["metadata-location"]
+        heir = client.table("ns", name)
+        ok(register(heir, last))
+        refused(heir.try_commit(remove_snapshots(1)), 409, "CommitFailedException", transaction.id)
+        commit_times(heir, 2, name)
+        assert pinned["metadata-location"] in logged(heir)
+    assert transaction[cleaning].load() == pinned
+    transaction.commit()
+    heir.commit(remove_snapshots(1))
 
 
 @pytest.mark.postgres
@@ -111,6 +119,7 @@ def test_a_pin_stops_a_removal_that_is_in_flight(backend, s3_proxy, client, tabl
     assert history(table) == [1]
 
 
+@sqlite_only
 def test_the_log_is_trimmed_only_once_the_pin_has_ended(backend, server, storage, cleaning):
     transaction = begin(server.client, cleaning)
     files = [cleaning.load()["metadata-location"], *commit_times(cleaning, 4, "live")]

@@ -109,6 +109,7 @@ def test_a_key_is_not_replayed_across_the_bounds_of_a_transaction(client, table)
         assert (reply.status_code, mark_of(elsewhere)) in [(200, "yes"), (400, None)]
 
 
+@sqlite_only
 def test_simultaneous_commits_of_one_transaction_publish_once(backend, server, table, options):
     transaction, feed = begin(server.client), Feed(server.client)
     transaction[table].append(1)
@@ -180,6 +181,7 @@ def test_a_staged_commit_that_the_end_overtakes_is_refused(backend, s3_proxy, ta
     assert (history(table), mark_of(table)) == ([1] if end == "commit" else [], None)
 
 
+@pytest.mark.postgres
 def test_every_acknowledged_staged_commit_is_published(backend, server, table):
     replicas = [server, backend.start()]
     for attempt in range(5):

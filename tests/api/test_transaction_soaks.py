@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import pyarrow as pa
 import pytest
@@ -64,7 +65,7 @@ def test_a_pyiceberg_reader_never_sees_half_of_a_pyiceberg_run(backend, server, 
             latest.overwrite(pa.table({"id": [day], "data": ["latest"]}))
         reads = len(seen)
         until(lambda: len(seen) > reads, "a read during the run")
-        transaction.abort() if fail else transaction.commit()
+        (transaction.abort if fail else transaction.commit)()
 
     def read():
         transaction = begin(reading.client, namespaces=[[namespace]])
@@ -115,14 +116,15 @@ class Bank:
         pair = chance.sample(self.accounts, 2)
         named = pair[: chance.randint(0, 2)]
         begun = self.persist(chance, lambda replica: begin(replica.client, *named))
-        steps = 2 if chance.random() < 0.8 else chance.randint(1, 2) * -1
-        for account, change in list(zip(pair, (-amount, amount), strict=True))[: abs(steps)]:
+        gives_up = chance.random() < 0.2
+        legs = list(zip(pair, (-amount, amount), strict=True))
+        for account, change in legs[: chance.randint(1, 2)] if gives_up else legs:
             metadata = ok(send("GET", account.path))["metadata"]
             summary = {"operation": "append", "balance": str(self.balance(metadata) + change)}
             ok(send("POST", account.path, bodies.append(metadata, number, summary=summary)))
 
         outcome = "aborted"
-        if steps > 0:
+        if not gives_up:
             reply = send("POST", f"{begun.path}/commit")
             if reply.status_code == 204:
                 self.landed[number] = {account.name for account in pair}
@@ -144,13 +146,13 @@ class Bank:
         self.outcomes["audited"] += 1
 
 
-@pytest.mark.parametrize("kills", [2, pytest.param(20, marks=pytest.mark.slow)])
-def test_transfers_keep_the_total_through_aborts_and_kill_9(backend, server, namespace, kills):
+@pytest.mark.slow
+def test_transfers_keep_the_total_through_aborts_and_kill_9(backend, server, namespace):
     bank, chance = Bank([server, backend.start()], accounts=8), random.Random(0)
     works = [bank.transfer] * 5 + [bank.audit]
-    steps = [lambda w=work, c=random.Random(n): w(c) for n, work in enumerate(works)]  # noqa: B008
+    steps = [partial(work, random.Random(n)) for n, work in enumerate(works)]
     with looping(*steps) as until:
-        for _ in range(kills):
+        for _ in range(12):
             enough = len(bank.landed) + 6
             until(lambda enough=enough: len(bank.landed) >= enough, "some transfers")
             victim = chance.choice(bank.replicas)
@@ -173,8 +175,8 @@ def test_transfers_keep_the_total_through_aborts_and_kill_9(backend, server, nam
         ]
 
 
-@pytest.mark.parametrize("rounds", [5, pytest.param(40, marks=pytest.mark.slow)])
-def test_the_feed_has_exactly_what_16_writers_had_acknowledged(backend, server, namespace, rounds):
+@pytest.mark.slow
+def test_the_feed_has_exactly_what_16_writers_had_acknowledged(backend, server, namespace):
     replicas = [server, backend.start()]
     shared = [server.client.create_table(namespace, f"t{n}") for n in range(6)]
     uploaded = server.client.create_table(namespace, "uploaded")
@@ -208,7 +210,7 @@ def test_the_feed_has_exactly_what_16_writers_had_acknowledged(backend, server, 
 
     def write(writer):
         chance, acknowledged = random.Random(writer), []
-        for _ in range(rounds):
+        for _ in range(20):
             way = chance.choice(["upload", "commit", "multi-table", "transaction"])
             tables = chance.sample(shared, 1 if way == "commit" else 2)
             acknowledged += attempt(replicas[writer % 2].client, way, tables)

@@ -49,6 +49,7 @@ def test_the_list_has_what_can_be_restored_newest_first(client, table):
     assert client.pages(DROPPED, "dropped", pageSize=2) == [listed[:2], listed[2:]]
 
 
+@sqlite_only
 @pytest.mark.parametrize("purge", ["false", "true"])
 def test_a_restored_table_is_as_it_was(backend, server, catalog, table, purge):
     upload(table, with_ids(1, 2))
@@ -65,6 +66,7 @@ def test_a_restored_table_is_as_it_was(backend, server, catalog, table, purge):
     assert [each["purge-requested"] for each in dropped(server.client)] == [False]
 
 
+@sqlite_only
 def test_a_taken_name_is_409_and_another_name_or_namespace_serves(client, table):
     table.append(1)
     first = drop(table)
@@ -83,6 +85,7 @@ def test_a_taken_name_is_409_and_another_name_or_namespace_serves(client, table)
     assert [history(each) for each in restored] == [[1], [2], []]
 
 
+@sqlite_only
 def test_a_view_is_restored_as_a_view(client, namespace):
     view = View(client, "ns", "v").create()
     before = view.load()
@@ -131,6 +134,7 @@ def test_a_restore_is_replayed_by_its_key(client, table):
     assert ok(client.post(path, {}, **key)) == ok(client.post(path, {}, **key)) == table.load()
 
 
+@sqlite_only
 def test_a_table_whose_client_deleted_its_files_is_not_restored(client, storage, table):
     file = table.load()["metadata-location"]
     dropped_id = drop(table)
@@ -208,6 +212,7 @@ def test_a_claim_yields_only_to_who_could_read_the_table(server, client, table):
     refused(try_restore(client, dropped_id), 404, "NotFoundException")
 
 
+@sqlite_only
 @with_authentication
 def test_grants_come_back_with_the_object_and_not_with_its_name(backend, client, table):
     ann = new_principal(client, "ann").client_on(backend.start(*ADMIN_FLAGS))
@@ -259,6 +264,7 @@ def test_a_new_namespace_gives_no_right_to_the_tables_of_its_namesake(server, cl
     refused(ann.try_create_table("ns", "t", location=location), 400)
 
 
+@sqlite_only
 def test_a_protected_table_or_view_stays_until_the_property_goes(backend, client, namespace):
     table = client.create_table("ns", "t", properties={PROTECTED: "true"})
     view = View(client, "ns", "v").create(properties={PROTECTED: "true"})
