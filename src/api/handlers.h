@@ -9,6 +9,11 @@ bool get_readiness(api_call *call, error *err);
 bool get_metrics(api_call *call, error *err);
 bool report_metrics(api_call *call, error *err);
 
+/* console.c */
+bool redirect_to_console(api_call *call, error *err);
+bool get_console(api_call *call, error *err);
+bool get_console_file(api_call *call, error *err);
+
 /* openapi.c */
 bool get_openapi(api_call *call, error *err);
 

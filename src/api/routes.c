@@ -164,6 +164,11 @@ const api_route api_routes[] = {
     {"GET", "/readyz", "getReadiness", get_readiness, OPEN, 0, 0},
     {"GET", "/metrics", "getMetrics", get_metrics, OPEN, 0, 0},
     {"GET", "/openapi.yaml", "getOpenApi", get_openapi, OPEN, 0, 0},
+
+    {"GET", "/", "redirectToConsole", redirect_to_console, OPEN, 0, 0},
+    {"GET", "/ui", "getConsole", get_console, OPEN, 0, 0},
+    {"GET", "/ui/{file}", "getConsoleFile", get_console_file, OPEN, 0, 0},
+    {"GET", "/ui/{folder}/{file}", "getConsoleFolderFile", get_console_file, OPEN, 0, 0},
 };
 
 const size_t api_route_count = COUNT_OF(api_routes);

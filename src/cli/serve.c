@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "credentials.h"
 #include "growler/api/api.h"
+#include "growler/console/console.h"
 #include "growler/base/log.h"
 #include "settings.h"
 
@@ -146,6 +147,7 @@ static bool configure(server_parts *parts, error *err)
     parts->catalog.plan_lifetime_ms = settings->plan_lifetime_ms;
     parts->catalog.plan_async_after_ms = settings->plan_async_after_ms;
     parts->api = (api_options){
+        .find_console_file = console_find_file,
         .scan_planning_mode = settings->scan_planning_mode,
 
         .idempotency_lifetime_ms = settings->idempotency_lifetime_ms,

@@ -27,8 +27,11 @@ static void add_path(reach *needed, slice path, arena *scratch)
 {
     location file;
     error ignored;
-    if (location_parse(slice_text(scratch, path), scratch, &file, &ignored) &&
-        claims_find(needed->claims, &file))
+    bool parses = location_parse(slice_text(scratch, path), scratch, &file, &ignored);
+    const char *target = parses ? storage_link_target(&file, scratch) : NULL;
+    if (target)
+        hash_set_add(&needed->names, blurred_name(needed, slice_of(target)));
+    if (parses && claims_find(needed->claims, &file))
         hash_set_add(&needed->keys, path_blur(slice_of(file.key), &needed->blurred));
     else
         hash_set_add(&needed->names, blurred_name(needed, path));
@@ -85,8 +88,18 @@ bool reach_add_recent(reach *needed, const open_table *version, error *err)
 bool reach_has(reach *needed, const location *file)
 {
     slice key = slice_of(file->key);
-    return hash_set_has(&needed->keys, path_blur(key, &needed->blurred)) ||
-           hash_set_has(&needed->names, blurred_name(needed, key));
+    if (hash_set_has(&needed->keys, path_blur(key, &needed->blurred)) ||
+        hash_set_has(&needed->names, blurred_name(needed, key)))
+        return true;
+
+    /* Deleting a path that leads through a link deletes the file at its end. */
+    SCOPED_ARENA(scratch);
+    const char *target = storage_link_target(file, scratch);
+    location real;
+    error ignored;
+    return target && location_parse(target, scratch, &real, &ignored) &&
+           (hash_set_has(&needed->keys, path_blur(slice_of(real.key), &needed->blurred)) ||
+            hash_set_has(&needed->names, blurred_name(needed, slice_of(target))));
 }
 
 bool reach_has_manifest(const reach *needed, const char *path)

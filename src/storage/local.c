@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -306,4 +307,13 @@ storage_driver local_open(arena *memory)
         .list = local_list,
     };
     return (storage_driver){&functions, ARENA_NEW(memory, local_disk)};
+}
+
+const char *storage_link_target(const location *file, arena *memory)
+{
+    char target[PATH_MAX];
+    return file->kind == LOCATION_FILE && realpath(file->path, target) &&
+                   !text_equal(target, file->path)
+               ? text_copy(memory, target)
+               : NULL;
 }

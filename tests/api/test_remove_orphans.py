@@ -1,12 +1,14 @@
 """remove-orphans: what it finds, and all that it must leave."""
 
 import json
+from pathlib import Path
 
 import botocore.session
 import pytest
 
 from support import bodies
-from support.data_files import ids_in, upload, with_ids
+from support.client import ok
+from support.data_files import ids_in, try_snapshot, upload, with_ids
 from support.jobs import (
     FORCED,
     age_claims,
@@ -224,3 +226,29 @@ def test_a_listing_of_several_pages_with_a_file_that_may_not_be_deleted(
     assert len(result["paths"]) == 1000
     assert remove_orphans(table, **FORCED)["paths"] == [locked]
     assert_only_needed_files(storage, table)
+
+
+@local
+def test_a_file_that_is_named_through_a_link_stays(catalog, storage, table):
+    folder = Path(table.metadata()["location"].removeprefix("file://"))
+    for number, name in enumerate(("v1/a.parquet", "raw/b.bin")):
+        storage.write(f"file://{folder}/{name}", with_ids(number))
+    (folder / "current").symlink_to("v1")
+    (folder / "b.parquet").symlink_to("raw/b.bin")
+    ok(try_snapshot(table, add=[f"{folder}/current/a.parquet", f"{folder}/b.parquet"]))
+    strays = plant(storage, table, "v1/stray.parquet")
+
+    assert remove_orphans(table, **FORCED)["paths"] == strays
+    assert ids_in(catalog, table) == [0, 1]
+
+
+@local
+def test_expiry_does_not_delete_a_live_file_through_a_link(catalog, storage, table):
+    folder = Path(table.metadata()["location"].removeprefix("file://"))
+    storage.write(f"file://{folder}/v1/a.parquet", with_ids(1))
+    (folder / "current").symlink_to("v1")
+    ok(try_snapshot(table, add=[f"{folder}/current/a.parquet"]))
+    ok(try_snapshot(table, add=[f"{folder}/v1/a.parquet"], remove=[f"{folder}/current/a.parquet"]))
+
+    assert run_job(table, "expire-snapshots", older_than="0s")["expired-snapshots"] == 1
+    assert ids_in(catalog, table) == [1]

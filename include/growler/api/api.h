@@ -10,6 +10,7 @@ typedef struct {
     maintenance *upkeep;
     int64_t idempotency_lifetime_ms;
     const char *scan_planning_mode; /* or NULL */
+    bool (*find_console_file)(const char *path, slice *content);
 } api_options;
 
 /* Gives the listener its routes and handlers. The options must outlive it. */

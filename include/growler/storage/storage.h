@@ -100,3 +100,6 @@ typedef bool (*listing_visitor)(void *context, const stored_file *files, size_t 
  */
 MUST_CHECK bool storage_list(storage *files, const location *folder, listing_visitor visit,
                              void *context, error *err);
+
+/* Where a local file is once symbolic links are followed, if that is another path; or NULL. */
+const char *storage_link_target(const location *file, arena *memory);

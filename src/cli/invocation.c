@@ -1,0 +1,230 @@
+#include "invocation.h"
+
+#include <time.h>
+
+#include "growler/base/encoding.h"
+#include "growler/iceberg/calendar.h"
+#include "remote.h"
+#include "settings.h"
+
+/* Each returns the value as the API takes it, or NULL. */
+typedef const char *(*value_reader)(const char *text, arena *memory);
+
+static const char *read_switch(const char *text, arena *memory)
+{
+    (void)memory;
+    bool is_on = text_equal(text, "1");
+    if (!is_on && !text_equal(text, "0") && !text_to_boolean(text, &is_on))
+        return NULL;
+    return is_on ? "true" : "false";
+}
+
+static const char *read_path(const char *text, arena *memory)
+{
+    (void)memory;
+    return *text ? text : NULL;
+}
+
+static const char *read_text(const char *text, arena *memory)
+{
+    return utf8_is_valid(slice_of(text)) ? read_path(text, memory) : NULL;
+}
+
+static const char *read_integer(const char *text, arena *memory)
+{
+    int64_t number;
+    return text_to_int64(text, &number) ? text_format(memory, "%" PRId64, number) : NULL;
+}
+
+static const char *read_count(const char *text, arena *memory)
+{
+    const char *number = read_integer(text, memory);
+    return number && *number != '-' && *number != '0' ? number : NULL;
+}
+
+static const char *read_duration(const char *text, arena *memory)
+{
+    (void)memory;
+    int64_t milliseconds;
+    return text_to_duration(text, &milliseconds) ? text : NULL;
+}
+
+/* A local time as we print it means the end of that second, and so includes what it stood beside. */
+static const char *read_instant(const char *text, arena *memory)
+{
+    struct tm local = {.tm_isdst = -1};
+    const char *rest = strptime(text, "%Y-%m-%d %H:%M:%S", &local);
+    if (rest && !*rest)
+        return text_format(memory, "%" PRId64, (int64_t)mktime(&local) * 1000 + 999);
+    int64_t milliseconds;
+    return calendar_parse_instant(text, &milliseconds) ? text : NULL;
+}
+
+static const struct {
+    value_reader read;
+    const char *expected;
+} value_kinds[] = {
+    [VALUE_SWITCH] = {read_switch, "true or false"},
+    [VALUE_TEXT] = {read_text, "a value in UTF-8"},
+    [VALUE_PATH] = {read_path, "a file's path"},
+    [VALUE_INTEGER] = {read_integer, "a whole number"},
+    [VALUE_COUNT] = {read_count, "a whole number above 0"},
+    [VALUE_DURATION] = {read_duration, "a number and a unit (ms, s, m, h or d), such as 12h"},
+    [VALUE_INSTANT] = {read_instant, "a time such as \"2026-01-31 09:30:00\", 2026-01-31T09:30:00Z or 2026-01-31"},
+};
+
+static bool contains(flag_set flags, flag_id id)
+{
+    return flags >> id & 1;
+}
+
+static bool add_value(invocation *call, flag_id id, const char *source, const char *text, error *err)
+{
+    value_kind kind = client_flags[id].kind;
+    const char *checked = value_kinds[kind].read(text, call->memory);
+    if (!checked)
+        return wrong_usage(err, "%s: expected %s", source, value_kinds[kind].expected);
+    ARRAY_PUSH(call->memory, call->values[id], checked);
+    return true;
+}
+
+static bool find_flag(const char *word, flag_id *id, error *err)
+{
+    slice name = {word, strcspn(word, "=: ")};
+    bool is_long = word[1] == '-';
+    for (*id = 0; *id < FLAG_ID_COUNT && strchr("=", word[name.size]); ++*id) {
+        const client_flag *row = &client_flags[*id];
+        if (is_long ? slice_equal((slice){word + 2, name.size - 2}, slice_of(row->name))
+                    : name.size == 2 && word[1] == row->letter)
+            return true;
+    }
+    return wrong_usage(err, "Unknown flag %.*s", is_long ? (int)name.size : 2, word);
+}
+
+bool invocation_parse(int count, char **words, invocation *call, error *err)
+{
+    bool takes_flags = true;
+    for (int i = 0; i < count; i++) {
+        const char *word = words[i];
+        bool is_flag = takes_flags && word[0] == '-' && !strchr("0123456789", word[1]);
+        if (!is_flag) {
+            ARRAY_PUSH(call->memory, call->arguments, word);
+            continue;
+        }
+        takes_flags = !text_equal(word, "--");
+        if (!takes_flags)
+            continue;
+
+        flag_id id;
+        TRY(find_flag(word, &id, err));
+        const char *source = text_format(call->memory, "--%s", client_flags[id].name);
+        const char *text = strchr(word, '=');
+        if (text)
+            text++;
+        else if (client_flags[id].kind == VALUE_SWITCH)
+            text = "true";
+        else if (i + 1 < count && !text_starts_with(words[i + 1], "--"))
+            text = words[++i];
+        else
+            return wrong_usage(err, "A value must follow %s", source);
+        TRY(add_value(call, id, source, text, err));
+    }
+    return true;
+}
+
+bool invocation_complete(invocation *call, flag_set taken, error *err)
+{
+    /* Either flag of a pair wins over the variables of both. */
+    static const flag_set logins[] = {WITH(CREDENTIAL) | WITH(TOKEN), WITH(FROM_CREDENTIAL) | WITH(FROM_TOKEN)};
+    flag_set given = 0;
+    for (flag_id id = 0; id < FLAG_ID_COUNT; id++) {
+        if (call->values[id].count && !contains(taken, id))
+            return wrong_usage(err, "This command does not take --%s", client_flags[id].name);
+        given |= (flag_set)(call->values[id].count > 0) << id;
+    }
+    for (size_t i = 0; i < COUNT_OF(logins); i++)
+        given |= given & logins[i] ? logins[i] : 0;
+
+    for (flag_id id = 0; id < FLAG_ID_COUNT; id++) {
+        const client_flag *row = &client_flags[id];
+        const char *text = row->variable ? variable_value(row->variable) : NULL;
+        text = text ? text : row->fallback;
+        TRY(!text || !contains(taken & ~given, id) || add_value(call, id, row->variable, text, err));
+    }
+    return flags_exclude(call, logins[0], err) && flags_exclude(call, logins[1], err);
+}
+
+const char *argument_at(const invocation *call, size_t index)
+{
+    return index < call->arguments.count ? call->arguments.items[index] : NULL;
+}
+
+const char *flag_text(const invocation *call, flag_id id)
+{
+    const text_list *values = &call->values[id];
+    return values->count ? values->items[values->count - 1] : NULL;
+}
+
+bool flag_is_on(const invocation *call, flag_id id)
+{
+    const char *text = flag_text(call, id);
+    return text && text_equal(text, "true");
+}
+
+int64_t flag_integer(const invocation *call, flag_id id, int64_t fallback)
+{
+    const char *text = flag_text(call, id);
+    int64_t number;
+    return text && text_to_int64(text, &number) ? number : fallback;
+}
+
+bool flags_exclude(const invocation *call, flag_set rivals, error *err)
+{
+    const char *first = NULL;
+    for (flag_id id = 0; id < FLAG_ID_COUNT; id++) {
+        if (!contains(rivals, id) || !flag_text(call, id))
+            continue;
+        if (first)
+            return wrong_usage(err, "Give only one of --%s and --%s", first, client_flags[id].name);
+        first = client_flags[id].name;
+    }
+    return true;
+}
+
+const char *flags_to_query(const invocation *call, flag_set wanted, const char *path)
+{
+    for (flag_id id = 0; id < FLAG_ID_COUNT; id++)
+        if (contains(wanted, id))
+            path = with_query(path, client_flags[id].name, flag_text(call, id), call->memory);
+    return path;
+}
+
+static json_t *flag_to_json(const invocation *call, flag_id id)
+{
+    value_kind kind = client_flags[id].kind;
+    if (kind == VALUE_SWITCH)
+        return json_boolean(flag_is_on(call, id));
+    if (kind == VALUE_INTEGER || kind == VALUE_COUNT)
+        return json_integer(flag_integer(call, id, 0));
+    return json_string(flag_text(call, id));
+}
+
+json_t *flags_to_object(const invocation *call, flag_set wanted)
+{
+    json_t *object = json_keep(call->memory, json_object());
+    for (flag_id id = 0; id < FLAG_ID_COUNT; id++)
+        if (contains(wanted, id) && flag_text(call, id))
+            json_object_set_new(object, client_flags[id].name, flag_to_json(call, id));
+    return object;
+}
+
+bool setting_split(const char *text, const char *what, arena *memory, const char **key,
+                   const char **setting, error *err)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return wrong_usage(err, "%s: expected a name, an equals sign and a value", what);
+    *key = slice_text(memory, (slice){text, (size_t)(equals - text)});
+    *setting = equals + 1;
+    return true;
+}

@@ -1,0 +1,127 @@
+#pragma once
+
+#include "growler/base/json.h"
+
+/* A flag that stands for a member or a parameter of the API has its name. */
+typedef enum {
+    FLAG_RECURSIVE,
+    FLAG_TYPE,
+    FLAG_ALL,
+    FLAG_SNAPSHOT_ID,
+    FLAG_REF,
+    FLAG_AS_OF,
+    FLAG_FILTER,
+    FLAG_BRANCH,
+    FLAG_CREATE,
+    FLAG_LIKE,
+    FLAG_SCHEMA,
+    FLAG_PARTITION_BY,
+    FLAG_PROPERTY,
+    FLAG_LOCATION,
+    FLAG_FORMAT_VERSION,
+    FLAG_PURGE,
+    FLAG_ID,
+    FLAG_AS,
+    FLAG_DRY_RUN,
+    FLAG_OLDER_THAN,
+    FLAG_RETAIN_LAST,
+    FLAG_FORCE,
+    FLAG_NO_WAIT,
+    FLAG_STATE,
+    FLAG_FOLLOW,
+    FLAG_AFTER,
+    FLAG_LIMIT,
+    FLAG_TTL,
+    FLAG_PRINCIPAL,
+    FLAG_ROLE,
+    FLAG_SUBJECT,
+    FLAG_ISSUER,
+    FLAG_UPDATE,
+    FLAG_FROM_CREDENTIAL,
+    FLAG_FROM_TOKEN,
+    FLAG_FROM_OAUTH2_SERVER_URI,
+    FLAG_FROM_SCOPE,
+    FLAG_FROM_CA_FILE,
+    FLAG_FROM_HEADER,
+    FLAG_FROM_WAREHOUSE,
+    FLAG_FROM_PREFIX,
+    FLAG_FROM_CATALOG,
+    FLAG_TRANSACTION,
+
+    /* Every command takes these. */
+    FLAG_URI,
+    FLAG_WAREHOUSE_NAME,
+    FLAG_CREDENTIAL,
+    FLAG_TOKEN,
+    FLAG_OAUTH2_SERVER_URI,
+    FLAG_SCOPE,
+    FLAG_CA_FILE,
+    FLAG_PAGE_SIZE,
+    FLAG_JSON,
+    FLAG_HELP,
+    FLAG_ID_COUNT
+} flag_id;
+
+typedef uint64_t flag_set;
+_Static_assert(FLAG_ID_COUNT < 64, "a flag_set has a bit for each flag");
+#define WITH(name) ((flag_set)1 << FLAG_##name)
+#define COMMON_FLAGS (WITH(ID_COUNT) - WITH(URI))
+
+typedef enum {
+    VALUE_SWITCH,
+    VALUE_TEXT,
+    VALUE_PATH, /* need not be UTF-8 */
+    VALUE_INTEGER,
+    VALUE_COUNT,
+    VALUE_DURATION,
+    VALUE_INSTANT,
+} value_kind;
+
+typedef struct {
+    const char *name;
+    value_kind kind;
+    const char *placeholder;
+    const char *help;
+    const char *variable; /* or NULL */
+    const char *fallback;
+    char letter;
+} client_flag;
+
+extern const client_flag client_flags[FLAG_ID_COUNT];
+
+/* One run of a client command. */
+typedef struct {
+    arena *memory;
+    text_list arguments;
+    text_list values[FLAG_ID_COUNT]; /* each checked against its kind */
+    struct remote *server;
+    const char *spec; /* the paths of the warehouse, under /v1 and under /api/v1 */
+    const char *own;
+} invocation;
+
+/* The one kind of error that ends in the exit status of wrong usage. */
+#define wrong_usage(err, ...) fail((err), ERROR_ILLEGAL_ARGUMENT, __VA_ARGS__)
+
+/* Sorts the words into flags and arguments. No error repeats what could be a secret. */
+MUST_CHECK bool invocation_parse(int count, char **words, invocation *call, error *err);
+
+/* Refuses a flag that is not among `taken`, and fills in the others from variables and defaults. */
+MUST_CHECK bool invocation_complete(invocation *call, flag_set taken, error *err);
+
+/* NULL past the last. */
+const char *argument_at(const invocation *call, size_t index);
+
+/* The last value given, or NULL. */
+const char *flag_text(const invocation *call, flag_id id);
+bool flag_is_on(const invocation *call, flag_id id);
+int64_t flag_integer(const invocation *call, flag_id id, int64_t fallback);
+
+MUST_CHECK bool flags_exclude(const invocation *call, flag_set rivals, error *err);
+
+/* Each passes on those of the flags that were given, under their own names. */
+const char *flags_to_query(const invocation *call, flag_set wanted, const char *path);
+json_t *flags_to_object(const invocation *call, flag_set wanted);
+
+/* Splits KEY=VALUE. `what` names its source in the error. */
+MUST_CHECK bool setting_split(const char *text, const char *what, arena *memory, const char **key,
+                              const char **setting, error *err);

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cells.h"
+#include "invocation.h"
+
+typedef struct {
+    const char *title;
+    const char *member; /* its path in an item; NULL gives the format the whole item */
+    cell_format format;
+    bool is_number; /* so it stands on the right */
+} listing_column;
+
+enum {
+    LISTING_MAX_COLUMNS = 12
+};
+
+/*
+ * Items as an aligned table, or with --json as `{key: [...]}`, or one to a line without a key. A
+ * long one is printed in parts, and its columns widen where they must.
+ */
+typedef struct {
+    const invocation *call;
+    const char *key;
+    const listing_column *columns;
+    size_t column_count;
+    const char *if_empty; /* said on standard error; may be NULL */
+
+    int64_t count;
+    size_t widths[LISTING_MAX_COLUMNS];
+    buffer cells; /* of the rows that wait, each ending in NUL */
+    bool has_begun;
+    bool is_unread;
+} listing;
+
+#define LISTING(invocation, list_key, its_columns, note) \
+    ((listing){.call = (invocation), .key = (list_key), .columns = (its_columns), .column_count = COUNT_OF(its_columns), .if_empty = (note)})
+
+void listing_add(listing *list, const json_t *item);
+void listing_flush(listing *list);
+bool listing_end(listing *list); /* returns true */
+
+/* False at --limit, and once nobody reads. */
+bool listing_wants_more(const listing *list);
+
+/* Adds members for the table's sake, from what an item does not have itself. */
+typedef void (*item_decorator)(json_t *item, const json_t *context);
+
+/* Prints a whole list of the API, whose key is the listing's. `decorate` may be NULL. */
+MUST_CHECK bool listing_show(listing *list, const char *path, item_decorator decorate, const json_t *context, error *err);
+
+/* Prints one item, with a line for each column that it has. */
+void print_fields(const json_t *item, const listing_column *columns, size_t count);
+
+/* Prints the reply with --json, and else the sentence. Returns true. */
+bool print_outcome(const invocation *call, const json_t *reply, const char *format, ...) PRINTF_LIKE(3, 4);

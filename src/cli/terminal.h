@@ -1,0 +1,40 @@
+#pragma once
+
+#include "growler/base/json.h"
+
+/*
+ * All that the client commands print. Names and messages come from other people, so control
+ * characters, those that reorder text, and bytes that are not UTF-8 are printed as escapes.
+ */
+
+void terminal_open(void);
+
+const char *text_escape(const char *text, arena *memory);
+
+/* How many columns escaped text takes. */
+size_t text_width(const char *text);
+
+/* Each prints one line: to standard output, or for the last two to standard error. */
+void print_line(const char *format, ...) PRINTF_LIKE(1, 2);
+void print_heading(const char *text);
+void print_blank_line(void);
+void print_note(const char *format, ...) PRINTF_LIKE(1, 2);
+void print_hint(const char *format, ...) PRINTF_LIKE(1, 2); /* only to a terminal */
+
+void print_json(const json_t *value);
+void print_json_text(slice text); /* a piece of a document, with no line end */
+
+/* Sends what is buffered. False once nobody reads: a listing then stops, and a change goes on. */
+bool output_flush(void);
+
+/* Fails if output was lost, other than to a closed pipe. */
+MUST_CHECK bool terminal_close(error *err);
+
+/*
+ * Draws one line on standard error, if that is a terminal, until anything else is printed. It has
+ * a bar unless `total` is 0. `amount` follows the bar.
+ */
+void progress_show(const char *label, int64_t done, int64_t total, const char *amount);
+
+/* Whether it is time to draw again, for callers that could do so very often. */
+bool progress_is_due(void);
