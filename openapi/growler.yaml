@@ -79,6 +79,58 @@ paths:
         "200": {$ref: "#/components/responses/Description"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /:
+    get:
+      operationId: redirectToConsole
+      tags: [service]
+      security: []
+      summary: Go to the web console
+      responses:
+        "302": {$ref: "#/components/responses/ToConsole"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /ui:
+    get:
+      operationId: getConsole
+      tags: [service]
+      security: []
+      summary: Open the web console
+      description: The page is at `/ui/`, to which any other spelling redirects.
+      responses:
+        "200": {$ref: "#/components/responses/ConsoleFile"}
+        "302": {$ref: "#/components/responses/ToConsole"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /ui/{file}:
+    parameters:
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getConsoleFile
+      tags: [service]
+      security: []
+      summary: Read a file of the console
+      responses:
+        "200": {$ref: "#/components/responses/ConsoleFile"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /ui/{folder}/{file}:
+    parameters:
+      - {name: folder, in: path, required: true, schema: {type: string}}
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getConsoleFolderFile
+      tags: [service]
+      security: []
+      summary: Read a file of the console's folders
+      responses:
+        "200": {$ref: "#/components/responses/ConsoleFile"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/config:
     get:
       operationId: getConfig
@@ -1446,6 +1498,15 @@ components:
     Description:
       description: OpenAPI 3.1.
       content: {application/yaml: {}}
+    ToConsole:
+      description: The console is elsewhere.
+      headers: {Location: {required: true, schema: {const: /ui/}}}
+    ConsoleFile:
+      description: The file, as it was compiled into the server.
+      headers:
+        ETag: {required: true, schema: {type: string}}
+        Content-Security-Policy: {required: true, schema: {type: string}}
+      content: {text/html: {}, text/javascript: {}, text/css: {}, image/svg+xml: {}}
     Config:
       description: A client applies `defaults`, then its own settings, then `overrides`.
       content:
@@ -2850,7 +2911,7 @@ components:
         spared-files: {type: integer}
         failed-files: {type: integer}
         unreadable-files: {type: integer}
-        skipped: {type: string, description: Why a purge deleted nothing.}
+        skipped: {type: string, description: Why a purge or a scheduled job did nothing.}
         paths: {$ref: "#/components/schemas/Strings", description: The deleted files.}
         clean: {type: boolean, description: A check that finds problems is still `done`.}
         problem-count: {type: integer}
