@@ -52,8 +52,8 @@ static bool parse_grant(const json_cursor *request, arena *memory, grant_row *gr
 
     if (cursor_has(request, "principal") == cursor_has(request, "role"))
         return fail(err, ERROR_INVALID, "Give exactly one of \"principal\" and \"role\"");
-    TRY(CURSOR_OPTIONAL(name_parse, request, "principal", &grant->principal, err) &&
-        CURSOR_OPTIONAL(name_parse, request, "role", &grant->role, err));
+    TRY(CURSOR_OPTIONAL(holder_name_parse, request, "principal", &grant->principal, err) &&
+        CURSOR_OPTIONAL(holder_name_parse, request, "role", &grant->role, err));
 
     /* A null must not widen a grant to all that is above what it was meant for. */
     bool names_view = json_object_get(request->value, "view") && !cursor_has(request, "table");

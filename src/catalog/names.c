@@ -22,6 +22,13 @@ bool name_parse(const json_cursor *at, const char *key, const char **name, error
     return name_check(text, err) || cursor_fail(at, key, err, "%s", err->message);
 }
 
+bool holder_name_parse(const json_cursor *at, const char *key, const char **name, error *err)
+{
+    return name_parse(at, key, name, err) &&
+           ((**name != ' ' && !text_ends_with(*name, " ")) ||
+            cursor_fail(at, key, err, "\"%s\" starts or ends with a space", *name));
+}
+
 bool namespace_parse(const json_cursor *at, const char *key, arena *memory, const char **path,
                      error *err)
 {

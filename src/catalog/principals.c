@@ -64,7 +64,7 @@ static bool parse_roles(const json_cursor *request, arena *memory, text_list *ro
     for (size_t i = 0; i < cursor_count(&array); i++) {
         json_cursor item = cursor_item(&array, i);
         const char *role;
-        TRY(name_parse(&item, NULL, &role, err));
+        TRY(holder_name_parse(&item, NULL, &role, err));
         if (!map_put(&seen, slice_of(role), role))
             ARRAY_PUSH(memory, *roles, role);
     }
@@ -75,7 +75,7 @@ static bool parse_roles(const json_cursor *request, arena *memory, text_list *ro
 static bool parse_subject(const json_cursor *request, const text_list *issuers, principal_row *row,
                           error *err)
 {
-    TRY(name_parse(request, "subject", &row->subject, err));
+    TRY(holder_name_parse(request, "subject", &row->subject, err));
     if (!cursor_has(request, "issuer") && issuers->count == 1)
         row->issuer = issuers->items[0];
     else
@@ -121,7 +121,8 @@ bool catalog_create_principal(catalog_call *call, const json_cursor *request, sl
     const auth_options *auth = auth_settings(call->owner->options.gate);
     principal_row row = {.created_at_ms = clock_now_ms()};
     const char *secret = NULL;
-    TRY(cursor_only_members(request, members, err) && name_parse(request, "name", &row.name, err));
+    TRY(cursor_only_members(request, members, err) &&
+        holder_name_parse(request, "name", &row.name, err));
     TRY(!cursor_has(request, "roles") || parse_roles(request, call->memory, &row.roles, err));
     if (cursor_has(request, "subject") || cursor_has(request, "issuer")) {
         TRY(parse_subject(request, &auth->issuers, &row, err));

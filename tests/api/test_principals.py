@@ -82,6 +82,8 @@ def test_bad_principals_are_refused_and_leave_nothing(client):
         ({"name": 7}, "name"),
         ({"name": "n" * 256}, "255"),
         ({"name": "a\nb"}, "control"),
+        ({"name": "ann "}, "space"),
+        ({"name": "ann", "roles": [" staff"]}, "space"),
         ({"name": "ann", "roles": "staff"}, "roles"),
         ({"name": "ann", "roles": ["staff", ""]}, "role"),
         ({"name": "ann", "roles": ["staff", 7]}, "roles"),

@@ -10,6 +10,9 @@ enum {
 
 /* Each reads from a request and checks the limits. */
 MUST_CHECK bool name_parse(const json_cursor *at, const char *key, const char **name, error *err);
+/* For a principal, role or subject, where a stray space would quietly name nobody. */
+MUST_CHECK bool holder_name_parse(const json_cursor *at, const char *key, const char **name,
+                                  error *err);
 MUST_CHECK bool namespace_parse(const json_cursor *at, const char *key, arena *memory,
                                 const char **path, error *err);
 MUST_CHECK bool identifier_parse(const json_cursor *at, const char *key, arena *memory,
