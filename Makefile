@@ -21,7 +21,7 @@ USES_auth := net store
 USES_catalog := auth store scan $(USES_scan)
 USES_maintenance := catalog $(USES_catalog)
 USES_api := http maintenance $(USES_maintenance)
-USES_cli := api $(USES_api)
+USES_cli := api console $(USES_api)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -Iinclude $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Werror -Wshadow -Wvla -Wformat=2 \
@@ -31,6 +31,7 @@ LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm
 SETTINGS := $(subst ','\'',$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(LIBRARIES))
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
+COMMA := ,
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
 C_SOURCES := $(wildcard src/*/*.c tests/*/*.c tests/unit/*/*.c)
@@ -70,6 +71,12 @@ $(BUILD)/obj/tests/%.o $(BUILD)/tidy/tests/%: TEST_CPPFLAGS := -Itests/support
 
 # The assembler embeds this file, unseen by the compiler's dependency lists.
 $(BUILD)/obj/src/api/openapi.o: openapi/growler.yaml
+
+# Likewise the console's. Its folders change when a file comes or goes.
+CONSOLE := $(wildcard $(foreach type,html svg js css,src/console/*.$(type) src/console/*/*.$(type)))
+$(BUILD)/obj/src/console/files.o: $(CONSOLE) $(sort $(dir $(CONSOLE)))
+$(BUILD)/obj/src/console/files.o $(BUILD)/tidy/src/console/files: \
+	ALL_CPPFLAGS += -DCONSOLE_FILES='"$(subst $() ,$(COMMA),$(CONSOLE:src/console/%=%))"'
 
 # Rewritten only when the compiler or its flags change, which then rebuilds everything.
 $(BUILD)/settings: FORCE

@@ -6,8 +6,8 @@
 #include "commands.h"
 #include "credentials.h"
 #include "growler/api/api.h"
-#include "growler/console/console.h"
 #include "growler/base/log.h"
+#include "growler/console/console.h"
 #include "settings.h"
 
 #define DATABASE_SETTING "--database or GROWLER_DATABASE"

@@ -48,7 +48,7 @@ def test_every_described_route_reaches_a_handler(client):
     for operation in ours().operations:
         body = {} if operation.method in ("POST", "PUT", "PATCH") else None
         reply = client.request(operation.method, filled(operation.pattern), body)
-        assert reply.status_code in (200, 400, 404), operation
+        assert reply.status_code in (200, 302, 400, 404), operation
         if reply.status_code == 404 and operation.method != "HEAD":
             assert not reply.json()["error"]["message"].startswith(unrouted), operation
 

@@ -216,6 +216,10 @@ NEEDS = {
     "getReadiness": for_all("none", lambda s: "/readyz"),
     "getMetrics": for_all("none", lambda s: "/metrics"),
     "getOpenApi": for_all("none", lambda s: "/openapi.yaml"),
+    "redirectToConsole": for_all("none", lambda s: "/"),
+    "getConsole": for_all("none", lambda s: "/ui/"),
+    "getConsoleFile": for_all("none", lambda s: "/ui/icon.svg"),
+    "getConsoleFolderFile": for_all("none", lambda s: "/ui/styles/base.css"),
     "getToken": for_all(
         "none",
         lambda s: (

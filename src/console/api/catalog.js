@@ -1,0 +1,71 @@
+// What several pages ask of the catalog.
+
+import { ask, change, get } from "./client.js";
+import { WAREHOUSES, joinLevels, namespacePath, objectPath, specRoot } from "./paths.js";
+
+/** @import {Identifier, NamespaceName, Schema, Table, Warehouse} from "./types.js" */
+
+/**
+ * @typedef {NamespaceName & {kind: "warehouse" | "namespace" | "table" | "view", name: string}} Entry
+ * `namespace` is the one that holds it.
+ */
+
+/** @returns {Promise<Warehouse[]>} */
+export async function listWarehouses() {
+  return (await get(WAREHOUSES)).warehouses;
+}
+
+/**
+ * What a namespace holds, or with no levels the warehouse.
+ * @param {NamespaceName} at
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Entry[]>}
+ */
+export async function listEntries(at, signal) {
+  const { warehouse, namespace } = at;
+  const namespaces = async () => {
+    const parent = joinLevels(namespace) || undefined;
+    /** @type {{namespaces: string[][]}} */
+    const reply = await get(`${specRoot(at)}/namespaces`, { parent }, signal);
+    const kind = /** @type {const} */ ("namespace");
+    return reply.namespaces.map((levels) => ({
+      kind,
+      warehouse,
+      namespace,
+      name: levels[levels.length - 1],
+    }));
+  };
+  /** @param {"table" | "view"} kind */
+  const objects = async (kind) => {
+    if (!namespace.length) return [];
+    /** @type {{identifiers: Identifier[]}} */
+    const reply = await get(`${namespacePath(at)}/${kind}s`, {}, signal);
+    return reply.identifiers.map(({ name }) => ({ kind, warehouse, namespace, name }));
+  };
+  return (await Promise.all([namespaces(), objects("table"), objects("view")])).flat();
+}
+
+/**
+ * Commits to the table that was loaded, and not to another that has since taken its name.
+ * @param {Table} table
+ * @param {object[]} updates
+ * @param {object[]} requirements
+ */
+export function commit(table, updates, requirements = []) {
+  const isSame = { type: "assert-table-uuid", uuid: table.metadata["table-uuid"] };
+  const body = { requirements: [isSame, ...requirements], updates };
+  return change("POST", objectPath("table", table), body);
+}
+
+/**
+ * Sends only the footer, whose length the file's last eight bytes give.
+ * @param {File} file
+ * @returns {Promise<{schema: Schema, "format-version": number}>}
+ */
+export async function inferSchema(file) {
+  const end = await file.slice(-8).arrayBuffer();
+  if (end.byteLength < 8 || new TextDecoder().decode(end.slice(4)) !== "PAR1") {
+    throw new Error(`${file.name} is not a Parquet file, or is encrypted or cut short.`);
+  }
+  return ask("api/v1/parquet-schema", file.slice(-8 - new DataView(end).getUint32(0, true)));
+}

@@ -1,0 +1,113 @@
+// Requests with the caller's token. A change has an idempotency key, so it is safe to resend.
+
+import { pause } from "../lib/time.js";
+import { writeJson } from "./json.js";
+import { freshToken, session, storedToken } from "./session.js";
+import { ApiError, exchange, exchangeFile, hasStatus } from "./transport.js";
+
+/** @typedef {Record<string, string | number | boolean | undefined>} Query */
+/** @typedef {(headers: Record<string, string>) => Promise<any>} Attempt */
+
+const RESEND_DELAYS_MS = [500, 2000];
+
+/** Sends `change` whenever this tab may have changed the catalog. */
+export const changes = new EventTarget();
+
+/**
+ * @param {string} path
+ * @param {Query} query
+ */
+export function withQuery(path, query) {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const text = String(new URLSearchParams(given.map(([key, value]) => [key, String(value)])));
+  return text ? `${path}?${text}` : path;
+}
+
+/** A version 7 UUID, as Iceberg asks. Browsers offer only version 4, and not over plain HTTP. */
+function newKey() {
+  const random = [...crypto.getRandomValues(new Uint8Array(18))].map((n) => (n % 16).toString(16));
+  const digits = Date.now().toString(16).padStart(12, "0") + random.join("");
+  return digits.replace(/(.{8})(.{4})(.{3})(.{3})/, "$1-$2-7$3-8$4-");
+}
+
+/** @param {Attempt} attempt */
+async function authorized(attempt) {
+  for (;;) {
+    const token = await freshToken();
+    try {
+      return await attempt(token ? { Authorization: `Bearer ${token}` } : {});
+    } catch (error) {
+      if (!hasStatus(error, 401)) throw error;
+      if (token === storedToken()) await session.askToLogIn();
+    }
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @returns {error is ApiError}
+ */
+function isUndecided(error) {
+  return (
+    error instanceof ApiError &&
+    ([0, 502, 504].includes(error.status) || error.type === "CommitStateUnknownException")
+  );
+}
+
+/** @param {Attempt} attempt */
+async function exactlyOnce(attempt) {
+  const key = { "Idempotency-Key": newKey() };
+  for (let resends = 0; ; resends++) {
+    try {
+      return await authorized((headers) => attempt({ ...headers, ...key }));
+    } catch (error) {
+      if (resends === RESEND_DELAYS_MS.length || !(isUndecided(error) || hasStatus(error, 503))) {
+        if (isUndecided(error)) error.message += " The change may have been made: look first.";
+        throw error;
+      }
+    } finally {
+      changes.dispatchEvent(new Event("change"));
+    }
+    await pause(RESEND_DELAYS_MS[resends]);
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {Query} [query]
+ * @param {AbortSignal} [signal]
+ */
+export function get(path, query = {}, signal = undefined) {
+  return authorized((headers) => exchange(withQuery(path, query), { headers, signal }));
+}
+
+/**
+ * @param {"POST" | "PATCH" | "DELETE"} method
+ * @param {string} path
+ * @param {unknown} [value]
+ */
+export function change(method, path, value) {
+  const body = value === undefined ? undefined : writeJson(value);
+  const type = { "Content-Type": "application/json" };
+  return exactlyOnce((headers) =>
+    exchange(path, { method, body, headers: { ...headers, ...type } }),
+  );
+}
+
+/**
+ * @param {string} path
+ * @param {Blob} file
+ * @param {(sent: number) => void} onProgress
+ */
+export function upload(path, file, onProgress) {
+  return exactlyOnce((headers) => exchangeFile(path, file, headers, onProgress));
+}
+
+/**
+ * A POST that changes nothing.
+ * @param {string} path
+ * @param {Blob} body
+ */
+export function ask(path, body) {
+  return authorized((headers) => exchange(path, { method: "POST", body, headers }));
+}

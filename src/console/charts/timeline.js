@@ -1,0 +1,65 @@
+import { svg } from "../lib/dom.js";
+import { moment } from "../lib/format.js";
+import { chart } from "./frame.js";
+
+const DAY_MS = 86400e3;
+
+/**
+ * Tells as much of a time as sets it apart within the span.
+ * @param {number} span
+ */
+function tickFormat(span) {
+  /** @type {[number, Intl.DateTimeFormatOptions][]} */
+  const formats = [
+    [400 * DAY_MS, { month: "short", year: "numeric" }],
+    [5 * DAY_MS, { day: "numeric", month: "short" }],
+    [DAY_MS / 2, { weekday: "short", hour: "2-digit", minute: "2-digit" }],
+    [600e3, { timeStyle: "short" }],
+  ];
+  return new Intl.DateTimeFormat(
+    "en-GB",
+    formats.find(([least]) => span > least)?.[1] ?? { timeStyle: "medium" },
+  );
+}
+
+/**
+ * A value that holds from each moment until the next, drawn as steps.
+ * @param {string} title
+ * @param {{time: number, value: number}[]} samples At least one, oldest first.
+ * @param {import("./frame.js").Unit} unit
+ * @param {string} [tone]
+ */
+export function timeline(title, samples, unit, tone) {
+  const start = samples[0].time;
+  // The last value gets a stretch of its own, or it would not be seen.
+  const span = (samples[samples.length - 1].time - start) * 1.06 || 1;
+  const format = tickFormat(span);
+
+  /** @param {import("./frame.js").Plot} plot */
+  function draw({ left, right, bottom, y }) {
+    const points = samples.map(({ time, value }) => ({
+      x: left + (right - left) * Math.max(0, Math.min((time - start) / span, 1)),
+      y: y(value),
+      value: unit.exact(value),
+      get label() {
+        return moment(time);
+      },
+    }));
+    const steps = points.map((point) => `H${point.x.toFixed(1)}V${point.y.toFixed(1)}`).join("");
+    const line = `M${left} ${points[0].y}${steps}H${right}`;
+    const gaps = Math.max(Math.floor((right - left) / 120), 1);
+    const ticks = Array.from({ length: gaps + 1 }, (_, at) => ({
+      x: left + ((right - left) * at) / gaps,
+      text: format.format(start + (span * at) / gaps),
+    }));
+    return {
+      marks: [
+        svg("path", { class: "area", d: `${line}V${bottom}H${left}Z` }),
+        svg("path", { class: "line", d: line }),
+      ],
+      ticks: ticks.filter((tick, at) => tick.text !== ticks[at - 1]?.text),
+      points,
+    };
+  }
+  return chart({ title, unit, tone, draw, values: samples.map(({ value }) => value) });
+}

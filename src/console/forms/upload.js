@@ -1,0 +1,95 @@
+// Appending Parquet files to a table.
+
+import { upload, withQuery } from "../api/client.js";
+import { ownTablePath } from "../api/paths.js";
+import { fill, h } from "../lib/dom.js";
+import { counted, size } from "../lib/format.js";
+import { refresh } from "../lib/links.js";
+import { badge } from "../widgets/blocks.js";
+import { field, input, openForm, select } from "../widgets/dialog.js";
+import { toast } from "../widgets/feedback.js";
+
+/** @import {ObjectName, Table} from "../api/types.js" */
+
+/**
+ * A choice of files, and their progress. Sending again goes on with the file that failed.
+ * @param {{required: boolean, hint: string, onChoose?: (files: File[]) => void}} options
+ */
+export function uploader({ required, hint, onChoose }) {
+  /** @type {{file: File, state: HTMLElement, rows?: number}[]} */
+  let items = [];
+  const list = h("ul", { class: "uploads", hidden: true });
+  const picker = input({
+    type: "file",
+    multiple: true,
+    required,
+    change() {
+      items = [...(picker.files ?? [])].map((file) => ({ file, state: h("span") }));
+      fill(
+        list,
+        items.map(({ file, state }) =>
+          h("li", "", h("span", "", file.name), h("small", "", size(file.size)), state),
+        ),
+      );
+      list.hidden = !items.length;
+      onChoose?.(items.map(({ file }) => file));
+    },
+  });
+
+  /**
+   * @param {typeof items[number]} item
+   * @param {string} path
+   */
+  async function sendOne(item, path) {
+    const bar = h("progress", { max: item.file.size, value: 0, "aria-label": item.file.name });
+    fill(item.state, bar).scrollIntoView({ block: "nearest" });
+    try {
+      const { snapshot } = await upload(path, item.file, (sent) => (bar.value = sent));
+      item.rows = Number(snapshot.summary["added-records"] ?? 0);
+      fill(item.state, badge(counted(item.rows, "row"), "good"));
+    } catch (error) {
+      fill(item.state, badge("failed", "bad"));
+      throw error;
+    }
+  }
+
+  return {
+    element: [field("Parquet files", picker, hint), list],
+    /**
+     * @param {ObjectName} table
+     * @param {string} [branch]
+     * @returns {Promise<number>} The rows of all the files.
+     */
+    async send(table, branch) {
+      const path = withQuery(`${ownTablePath(table)}/files`, { branch });
+      let rows = 0;
+      for (const item of items) {
+        if (item.rows === undefined) await sendOne(item, path);
+        rows += item.rows ?? 0;
+      }
+      return rows;
+    },
+  };
+}
+
+/** @param {Table} table */
+export function openUpload(table) {
+  const others = Object.entries(table.metadata.refs).filter(
+    ([name, ref]) => ref.type === "branch" && name !== "main",
+  );
+  const branch = select(["main", ...others.map(([name]) => name)]);
+  const files = uploader({
+    required: true,
+    hint: "Choose files or drop them here. Each becomes one snapshot, and must lie in one partition.",
+  });
+  const { dialog } = openForm({
+    title: `Upload to ${table.name}`,
+    body: [...files.element, others.length > 0 && field("Branch", branch)],
+    action: "Upload",
+    async submit() {
+      // Some files may land though a later one fails.
+      dialog.addEventListener("close", refresh);
+      toast(`Added ${counted(await files.send(table, branch.value), "row")}.`);
+    },
+  });
+}

@@ -1,0 +1,123 @@
+// Code that connects a client to one table. Each language gets names in its own quoting.
+
+import { SERVER, objectPath, ownTablePath } from "../api/paths.js";
+import { backticked, dotted } from "./format.js";
+
+/** @import {ObjectName} from "../api/types.js" */
+
+export const SERVER_URI = SERVER.href.replace(/\/$/, "");
+
+/** @param {string} text */
+export function shellWord(text) {
+  return /^[\w./:%=-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** @param {string} text */
+const pythonString = (text) => JSON.stringify(text);
+
+/** @param {string} text */
+const sqlString = (text) => `'${text.replaceAll("'", "''")}'`;
+
+/**
+ * DuckDB and Trino show a nested namespace as one schema, with dots in its name.
+ * @param {ObjectName} at
+ */
+function sqlName(at) {
+  return [at.namespace.join("."), at.name]
+    .map((part) => `"${part.replaceAll('"', '""')}"`)
+    .join(".");
+}
+
+/** @param {(string | false)[]} all */
+const lines = (...all) => all.filter((line) => line !== false).join("\n");
+
+/**
+ * The flags that lead growler's own commands to this server.
+ * @param {string} warehouse
+ * @param {boolean} logsIn
+ */
+export function commandFlags(warehouse, logsIn) {
+  return [
+    SERVER_URI === "http://127.0.0.1:8181" ? "" : ` --uri ${shellWord(SERVER_URI)}`,
+    warehouse === "default" ? "" : ` --warehouse-name=${shellWord(warehouse)}`,
+    logsIn ? " --credential ID:SECRET" : "",
+  ].join("");
+}
+
+/**
+ * @param {string} warehouse
+ * @param {boolean} logsIn
+ */
+export function pythonCatalog(warehouse, logsIn) {
+  return lines(
+    "catalog = RestCatalog(",
+    '    "lake",',
+    `    uri=${pythonString(SERVER_URI)},`,
+    `    warehouse=${pythonString(warehouse)},`,
+    logsIn && '    credential="ID:SECRET",',
+    ")",
+  );
+}
+
+/** @type {Record<string, (at: ObjectName, logsIn: boolean) => Record<string, string>>} */
+export const SNIPPETS = {
+  PyIceberg: (at, logsIn) => ({
+    Python: lines(
+      "from pyiceberg.catalog.rest import RestCatalog",
+      "",
+      pythonCatalog(at.warehouse, logsIn),
+      `table = catalog.load_table((${[...at.namespace, at.name].map(pythonString).join(", ")}))`,
+      "print(table.scan(limit=10).to_arrow())",
+    ),
+  }),
+  DuckDB: (at, logsIn) => ({
+    SQL: lines(
+      `ATTACH ${sqlString(at.warehouse)} AS lake (`,
+      `    TYPE iceberg, ENDPOINT ${sqlString(SERVER_URI)},`,
+      logsIn ? "    CLIENT_ID 'ID', CLIENT_SECRET 'SECRET');" : "    AUTHORIZATION_TYPE 'none');",
+      `SELECT * FROM lake.${sqlName(at)} LIMIT 10;`,
+    ),
+  }),
+  Spark: (at, logsIn) => ({
+    "spark-defaults.conf": lines(
+      "spark.sql.extensions              org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+      "spark.sql.catalog.lake            org.apache.iceberg.spark.SparkCatalog",
+      "spark.sql.catalog.lake.type       rest",
+      `spark.sql.catalog.lake.uri        ${SERVER_URI}`,
+      `spark.sql.catalog.lake.warehouse  ${at.warehouse}`,
+      logsIn && "spark.sql.catalog.lake.credential ID:SECRET",
+      "spark.sql.catalog.lake.header.X-Iceberg-Access-Delegation vended-credentials",
+    ),
+    SQL: `SELECT * FROM lake.${[...at.namespace, at.name].map(backticked).join(".")} LIMIT 10;`,
+  }),
+  Trino: (at, logsIn) => ({
+    "etc/catalog/lake.properties": lines(
+      "connector.name=iceberg",
+      "iceberg.catalog.type=rest",
+      `iceberg.rest-catalog.uri=${SERVER_URI}`,
+      `iceberg.rest-catalog.warehouse=${at.warehouse}`,
+      logsIn && "iceberg.rest-catalog.security=OAUTH2",
+      logsIn && "iceberg.rest-catalog.oauth2.credential=ID:SECRET",
+    ),
+    SQL: `SELECT * FROM lake.${sqlName(at)} LIMIT 10;`,
+  }),
+  growler: (at, logsIn) => {
+    // A leading dash would be read as a flag.
+    const parts = [...at.namespace, at.name];
+    const name = shellWord(
+      parts[0].startsWith("-") ? parts.map(backticked).join(".") : dotted(...parts),
+    );
+    const flags = commandFlags(at.warehouse, logsIn);
+    return {
+      Describe: `growler describe ${name}${flags}`,
+      Append: `growler append ${name} data.parquet${flags}`,
+    };
+  },
+  curl: (at, logsIn) => {
+    const curl = logsIn ? 'curl -H "Authorization: Bearer $TOKEN"' : "curl";
+    return {
+      Load: `${curl} ${shellWord(`${SERVER_URI}/${objectPath("table", at)}`)}`,
+      Append: `${curl} ${shellWord(`${SERVER_URI}/${ownTablePath(at)}/files`)} --data-binary @data.parquet`,
+    };
+  },
+};

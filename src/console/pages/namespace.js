@@ -1,0 +1,106 @@
+// What a warehouse or a namespace holds.
+
+import { listEntries } from "../api/catalog.js";
+import { change, get } from "../api/client.js";
+import { namespacePath } from "../api/paths.js";
+import { session } from "../api/session.js";
+import { openCreateNamespace, openCreateTable } from "../forms/create.js";
+import { openDropNamespace } from "../forms/drop.js";
+import { h } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+import { objectLink, warehouseLink } from "../lib/links.js";
+import { commandFlags, pythonCatalog } from "../lib/snippets.js";
+import { blank, button, card, link, muted, page } from "../widgets/blocks.js";
+import { codeBlock } from "../widgets/code.js";
+import { feed } from "../widgets/feed.js";
+import { later } from "../widgets/feedback.js";
+import { icon } from "../widgets/icons.js";
+import { listing } from "../widgets/listing.js";
+import { propertiesCard } from "../widgets/properties.js";
+
+/** @import {Entry} from "../api/catalog.js" */
+/** @import {NamespaceName} from "../api/types.js" */
+
+/** @param {NamespaceName} at */
+function welcome(at) {
+  const { authentication, admin, name } = session.caller;
+  const python = `import pyarrow as pa
+from pyiceberg.catalog.rest import RestCatalog
+
+${pythonCatalog(at.warehouse, authentication)}
+catalog.create_namespace("farm")
+rows = pa.table({"hen": ["Ada", "Bea"], "eggs": [4, 6]})
+catalog.create_table("farm.eggs", rows.schema).append(rows)`;
+  const command = `growler append farm.eggs eggs.parquet --create${commandFlags(at.warehouse, authentication)}`;
+  return [
+    h(
+      "section",
+      "card welcome",
+      h("img", { src: "icon.svg", alt: "" }),
+      h("h2", "", "Make your first table"),
+      muted(
+        admin ? "This warehouse is empty." : `This warehouse has nothing that ${name} may see.`,
+        " Start from a Parquet file, or type in a few columns.",
+      ),
+      button([icon("add"), "Create a table"], () => openCreateTable(at), "primary"),
+    ),
+    card("Or from a terminal", [codeBlock("growler", command), codeBlock("PyIceberg", python)]),
+  ];
+}
+
+/** @param {Entry[]} entries */
+function contents(entries) {
+  /** @param {Entry} entry */
+  const name = (entry) =>
+    h("a", { class: "entry", href: objectLink(entry.kind, entry) }, icon(entry.kind), entry.name);
+  const totals = ["namespace", "table", "view"].flatMap((kind) => {
+    const total = entries.filter((entry) => entry.kind === kind).length;
+    return total ? counted(total, kind) : [];
+  });
+  const table = listing(
+    entries,
+    [
+      { title: "Name", cell: name },
+      { title: "Kind", cell: (entry) => entry.kind, style: "number muted" },
+    ],
+    { text: (entry) => entry.name },
+  );
+  const nothing = blank(
+    "Nothing here yet",
+    muted("New table takes a Parquet file, or columns that you type."),
+  );
+  return card("Contents", entries.length ? table : nothing, h("small", "", totals.join(", ")));
+}
+
+/** @param {NamespaceName} at */
+async function properties(at) {
+  return propertiesCard((await get(namespacePath(at))).properties, (updates, removals) =>
+    change("POST", `${namespacePath(at)}/properties`, { updates, removals }),
+  );
+}
+
+/**
+ * @param {import("../lib/links.js").Place} place
+ * @param {AbortSignal} signal
+ */
+export async function namespacePage({ warehouse, parts }, signal) {
+  const at = { warehouse, namespace: parts };
+  const entries = await listEntries(at, signal);
+  const isTop = !parts.length;
+  const heading = {
+    title: parts.at(-1) ?? warehouse,
+    kind: /** @type {Entry["kind"]} */ (isTop ? "warehouse" : "namespace"),
+    within: isTop ? undefined : { warehouse, namespace: parts.slice(0, -1) },
+    actions: [
+      !isTop && !entries.length && button("Drop", () => openDropNamespace(at), "danger"),
+      button("New namespace", () => openCreateNamespace(at)),
+      button([icon("add"), "New table"], () => openCreateTable(at), "primary"),
+    ],
+  };
+  if (isTop && !entries.length) return page(heading, welcome(at));
+
+  const recent = later(() => feed(isTop ? { warehouse } : at, signal, 8));
+  const activity = card("Recent activity", recent, link("See all", warehouseLink(at, "activity")));
+  const side = h("div", "stack", !isTop && later(() => properties(at)), activity);
+  return page(heading, h("div", "columns top-aligned", contents(entries), side));
+}

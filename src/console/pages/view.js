@@ -1,0 +1,79 @@
+import { change, get } from "../api/client.js";
+import { objectPath } from "../api/paths.js";
+import { openDrop } from "../forms/drop.js";
+import { h } from "../lib/dom.js";
+import { objectAt, objectLink } from "../lib/links.js";
+import { schemaById } from "../lib/schemas.js";
+import { badge, button, card, code, facts, link, page, when } from "../widgets/blocks.js";
+import { codeBlock } from "../widgets/code.js";
+import { columnListing } from "../widgets/columns.js";
+import { notice } from "../widgets/feedback.js";
+import { listing } from "../widgets/listing.js";
+import { propertiesCard } from "../widgets/properties.js";
+
+/** @import {ViewMetadata, ViewVersion} from "../api/types.js" */
+
+/**
+ * @param {import("../lib/links.js").Place} place
+ * @param {AbortSignal} signal
+ */
+export async function viewPage(place, signal) {
+  const at = objectAt(place);
+  const path = objectPath("view", at);
+  /** @type {{metadata: ViewMetadata}} */
+  const { metadata } = await get(path, {}, signal);
+  const current = metadata["current-version-id"];
+  const wanted = place.query.get("version") ?? String(current);
+  const version = metadata.versions.find((each) => String(each["version-id"]) === wanted);
+  if (!version)
+    throw new Error(`This view has no version ${wanted}. Only the latest ones are kept.`);
+
+  /** @param {ViewVersion} each */
+  const versionLink = ({ "version-id": id }) => [
+    link(`Version ${id}`, objectLink("view", at, "", { version: id })),
+    " ",
+    id === current && badge("current", "accent"),
+  ];
+  const versions = listing(metadata.versions.toReversed(), [
+    { title: "Version", cell: versionLink },
+    {
+      title: "Dialects",
+      cell: (each) => each.representations.map(({ dialect }) => dialect).join(", "),
+    },
+    { title: "Made", cell: (each) => when(each["timestamp-ms"]) },
+  ]);
+  const properties = propertiesCard(metadata.properties ?? {}, (updates, removals) =>
+    change("POST", path, {
+      requirements: [{ type: "assert-view-uuid", uuid: metadata["view-uuid"] }],
+      updates: [
+        { action: "set-properties", updates },
+        { action: "remove-properties", removals },
+      ],
+    }),
+  );
+  const details = facts([
+    ["UUID", code(metadata["view-uuid"])],
+    ["Location", code(metadata.location)],
+  ]);
+  return page(
+    {
+      title: at.name,
+      kind: "view",
+      within: at,
+      actions: button("Drop", () => openDrop("view", at), "danger"),
+    },
+    version["version-id"] !== current &&
+      notice("warn", `This is version ${wanted}. The current one is ${current}.`),
+    card(
+      "Definition",
+      version.representations.map(({ dialect, sql }) => sql && codeBlock(dialect ?? "SQL", sql)),
+    ),
+    h(
+      "div",
+      "columns",
+      card("Columns", columnListing(schemaById(metadata.schemas, version["schema-id"]))),
+      card("Versions", versions),
+    ),
+    h("div", "columns", properties, card("Details", details)),
+  );
+}

@@ -1,0 +1,127 @@
+// What stands around every page: navigation, search, the theme and the caller.
+
+import { logOut, session } from "./api/session.js";
+import { openSearch } from "./forms/search.js";
+import { fill, h } from "./lib/dom.js";
+import { go, warehouseLink } from "./lib/links.js";
+import { button } from "./widgets/blocks.js";
+import { select } from "./widgets/dialog.js";
+import { icon } from "./widgets/icons.js";
+
+/** @import {Place} from "./lib/links.js" */
+
+const THEME = "growler.theme";
+
+export function applyTheme() {
+  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "system";
+}
+
+/** Switching back to the system's theme follows the system again. */
+function switchTheme() {
+  if (localStorage.getItem(THEME)) localStorage.removeItem(THEME);
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  if (["system", system].includes(document.documentElement.dataset.theme ?? "system")) {
+    localStorage.setItem(THEME, system === "dark" ? "light" : "dark");
+  }
+  applyTheme();
+}
+
+/** @param {KeyboardEvent} event */
+function asksForSearch({ key, ctrlKey, metaKey, target }) {
+  if (document.querySelector("dialog[open]")) return false;
+  return ctrlKey || metaKey ? key === "k" : key === "/" && !(target instanceof HTMLInputElement);
+}
+
+/** @param {() => void} search */
+function topBar(search) {
+  const { name, authentication } = session.caller;
+  return h(
+    "header",
+    "top",
+    button(
+      [icon("search"), h("span", "", "Search"), h("kbd", { "aria-hidden": "true" }, "/")],
+      search,
+      "search",
+    ),
+    h("span", "caller muted", authentication ? name : "Authentication is off"),
+    authentication && button("Log out", logOut, "plain"),
+    h(
+      "button",
+      { class: "plain", title: "Switch between light and dark", click: switchTheme },
+      icon("theme"),
+    ),
+  );
+}
+
+/**
+ * @param {string} warehouse
+ * @param {Place} place
+ */
+function destinations(warehouse, place) {
+  const current = ["table", "view"].includes(place.page) ? "namespace" : place.page;
+  /**
+   * @param {string} label
+   * @param {import("./widgets/icons.js").IconName} picture
+   * @param {string} href
+   * @param {string} page
+   */
+  const item = (label, picture, href, page = picture) =>
+    h("a", { href, "aria-current": page === current && "page" }, icon(picture), label);
+  const inside = (page = "") => warehouseLink({ warehouse }, page);
+  return [
+    warehouse && [
+      item("Catalog", "namespace", inside()),
+      item("Activity", "activity", inside("activity")),
+      item("Jobs", "jobs", inside("jobs")),
+      item("Dropped", "dropped", inside("dropped")),
+      item("Grants", "grants", inside("grants")),
+      h("hr"),
+    ],
+    item("Warehouses", "warehouse", "#/warehouses", "warehouses"),
+    session.caller.admin && item("Principals", "principals", "#/principals"),
+  ];
+}
+
+/** @param {import("./api/types.js").Warehouse[]} warehouses */
+export function createShell(warehouses) {
+  const names = new Set(warehouses.map(({ name }) => name));
+  const main = h("main", { tabindex: -1 });
+  const links = h("nav", { "aria-label": "Sections" });
+  const chooser = h("div", "chooser");
+  const search = () => openSearch(shell.warehouse);
+  const brand = h(
+    "a",
+    { class: "brand", href: "#/" },
+    h("img", { src: "icon.svg", alt: "" }),
+    "growler",
+  );
+  const skip = button("Skip to the page", () => main.focus(), "skip");
+
+  const shell = {
+    main,
+    element: h("div", "shell", skip, h("aside", "", brand, chooser, links), topBar(search), main),
+    /** The one that was last looked at, or "" for a caller who may see none. */
+    warehouse: names.has("default") ? "default" : (warehouses[0]?.name ?? ""),
+    /** @param {Place} place */
+    point(place) {
+      shell.warehouse = place.warehouse || shell.warehouse;
+      const choices = [...new Set([...names, shell.warehouse])];
+      const change = () => go(warehouseLink({ warehouse: choice.value }));
+      const choice = select(choices, shell.warehouse, {
+        id: "warehouse",
+        "aria-label": "Warehouse",
+        change,
+      });
+      const hadFocus = chooser.contains(document.activeElement);
+      fill(chooser, choices.length > 1 && choice);
+      if (hadFocus) choice.focus();
+      fill(links, destinations(shell.warehouse, place));
+    },
+  };
+  addEventListener("keydown", (event) => {
+    if (!asksForSearch(event)) return;
+    event.preventDefault();
+    search();
+  });
+  return shell;
+}

@@ -1,0 +1,177 @@
+// A table's health, the tasks that look after it, and their jobs.
+
+import { change, get } from "../api/client.js";
+import { ownTablePath } from "../api/paths.js";
+import { fill, h } from "../lib/dom.js";
+import { count, counted, sentence, size } from "../lib/format.js";
+import { refresh } from "../lib/links.js";
+import { badge, button, card, muted, tiles } from "../widgets/blocks.js";
+import { field, input, openForm } from "../widgets/dialog.js";
+import { later, notice, problem, toast } from "../widgets/feedback.js";
+import { jobList, statementBlocks } from "../widgets/jobs.js";
+
+/** @import {Health, Table} from "../api/types.js" */
+
+/**
+ * `options` has a hint for each that the task takes.
+ * @typedef {{task: string, does: string, deletes?: boolean, options: Record<string, string>}} Task
+ */
+
+/** @type {Task[]} */
+const TASKS = [
+  {
+    task: "compact",
+    does: "Has Trino merge small files and apply deletes. Without Trino, it gives the statements to run.",
+    options: { force: "Take any two small files, and any delete." },
+  },
+  {
+    task: "expire-snapshots",
+    does: "Removes old snapshots, and deletes the files that only they reach.",
+    deletes: true,
+    options: {
+      "older-than": "Such as 12h or 7d. By default, the table's retention, or five days.",
+      "retain-last": "Snapshots that each branch keeps, however old.",
+    },
+  },
+  {
+    task: "rewrite-manifests",
+    does: "Clusters manifests by partition, so that scans read fewer.",
+    options: {},
+  },
+  {
+    task: "remove-orphans",
+    does: "Deletes old files that nothing in the table reaches.",
+    deletes: true,
+    options: {
+      "older-than": "By default, 3d.",
+      force: "Allows less than a day, which can delete the files of a write that is under way.",
+    },
+  },
+  { task: "check", does: "Looks for missing and damaged files, and changes nothing.", options: {} },
+];
+
+/** @type {Record<string, {type: string, read: (control: HTMLInputElement) => unknown}>} */
+const OPTIONS = {
+  "older-than": { type: "text", read: ({ value }) => value.trim() || undefined },
+  "retain-last": { type: "number", read: ({ value }) => (value ? Number(value) : undefined) },
+  force: { type: "checkbox", read: ({ checked }) => checked || undefined },
+  "dry-run": { type: "checkbox", read: ({ checked }) => checked || undefined },
+};
+
+/**
+ * @param {Table} table
+ * @param {Task} task
+ */
+function openTask(table, { task, does, deletes, options }) {
+  const hints =
+    task === "check" ? options : { ...options, "dry-run": "Only report what it would do." };
+  const controls = Object.entries(hints).map(([key, hint]) => ({
+    key,
+    hint,
+    control: input({ type: OPTIONS[key].type }),
+  }));
+  openForm({
+    title: `${sentence(task)}: ${table.name}`,
+    body: [
+      muted(does, deletes && " This cannot be undone."),
+      controls.map(({ key, hint, control }) => field(sentence(key), control, hint)),
+    ],
+    action: "Start",
+    destructive: deletes,
+    async submit() {
+      const chosen = Object.fromEntries(
+        controls.map(({ key, control }) => [key, OPTIONS[key].read(control)]),
+      );
+      await change("POST", `${ownTablePath(table)}/maintenance`, { task, ...chosen });
+      toast("The job has been queued.");
+      refresh();
+    },
+  });
+}
+
+/**
+ * @param {Table} table
+ * @param {Health["tasks"]} advice
+ */
+function taskList(table, advice) {
+  const all = TASKS.map((task) => ({
+    task,
+    advised: advice.find((each) => each.task === task.task),
+  }));
+  const items = all
+    .sort((a, b) => Number(!a.advised) - Number(!b.advised))
+    .map(({ task, advised }) => {
+      const text = h(
+        "div",
+        "stack tight",
+        advised && h("div", "row", badge("would help", "warn"), h("span", "name", advised.reason)),
+        muted(task.does),
+        advised?.statements &&
+          h(
+            "details",
+            "",
+            h("summary", "", "Statements for your own engine"),
+            h("div", "stack", statementBlocks(advised.statements)),
+          ),
+      );
+      return h(
+        "li",
+        "",
+        button(sentence(task.task), () => openTask(table, task), advised ? "primary" : ""),
+        text,
+      );
+    });
+  return card("Tasks", h("ul", "tasks", items));
+}
+
+/** @param {Health} health */
+function measures({ files, deletes, manifests, snapshots, tasks }) {
+  return [
+    !tasks.length && notice("good", "This table is in good shape: no task would help."),
+    tiles([
+      [
+        "Small files",
+        count(files["small-count"]),
+        `of ${count(files.count)}, below ${size(files["small-below-bytes"])}`,
+      ],
+      [
+        "Pending delete files",
+        count(deletes["pending-count"]),
+        counted(deletes["pending-record-count"], "record"),
+      ],
+      ["Manifests", count(manifests.count), size(manifests["size-in-bytes"])],
+      [
+        "Snapshots",
+        count(snapshots.count),
+        `${count(snapshots["expirable-count"])} past retention`,
+      ],
+    ]),
+  ];
+}
+
+/** @type {import("../pages/table.js").Tab} */
+export function healthTab(table, _, signal) {
+  const top = h("div", "stack");
+  const bottom = h("div");
+
+  // A table whose health cannot be told is the one that most needs a check.
+  async function measure() {
+    try {
+      /** @type {Health} */
+      const health = await get(`${ownTablePath(table)}/health`, {}, signal);
+      fill(top, measures(health));
+      fill(bottom, taskList(table, health.tasks));
+    } catch (error) {
+      fill(top, problem(error));
+      fill(bottom, taskList(table, []));
+    }
+    return [top, bottom];
+  }
+  return [
+    later(measure),
+    card(
+      "Jobs",
+      later(() => jobList(table, signal, { onFinish: measure })),
+    ),
+  ];
+}

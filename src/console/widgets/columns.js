@@ -1,0 +1,41 @@
+import { h } from "../lib/dom.js";
+import { columnsOf, typeName } from "../lib/schemas.js";
+import { badge, code } from "./blocks.js";
+import { listing } from "./listing.js";
+
+/** @import {Schema} from "../api/types.js" */
+/** @import {Column} from "../lib/schemas.js" */
+
+/** @param {Column} column */
+function indentedName(column) {
+  const name = h("span", { class: "name", title: column.path }, column.name);
+  name.style.marginInlineStart = `${1.25 * column.depth}rem`;
+  return name;
+}
+
+/**
+ * A schema's columns, with nested ones below their parents.
+ * @param {Schema} schema
+ */
+export function columnListing(schema) {
+  const identifiers = schema["identifier-field-ids"] ?? [];
+  /** @param {Column} column */
+  const notes = (column) =>
+    h(
+      "span",
+      "row",
+      column.required && badge("required"),
+      identifiers.includes(column.id) && badge("identifier", "violet"),
+      column.doc && h("span", "muted", column.doc),
+    );
+  return listing(
+    columnsOf(schema),
+    [
+      { title: "Column", cell: indentedName },
+      { title: "Type", cell: (column) => code(typeName(column.type)), style: "whole" },
+      { title: "Notes", cell: notes },
+      { title: "Id", cell: (column) => column.id, style: "number muted" },
+    ],
+    { text: (column) => column.path },
+  );
+}

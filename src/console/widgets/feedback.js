@@ -1,0 +1,60 @@
+// Telling what happened, what went wrong, and that something is on its way.
+
+import { session } from "../api/session.js";
+import { ApiError } from "../api/transport.js";
+import { fill, h } from "../lib/dom.js";
+
+/** @import {Content} from "../lib/dom.js" */
+
+const TOAST_MS = 8000;
+
+export const toasts = h("div", { class: "toasts", role: "status" });
+
+/** @param {Content[]} content */
+export function toast(...content) {
+  const note = h("p", "toast", ...content);
+  fill(toasts, note);
+  setTimeout(() => note.remove(), TOAST_MS);
+}
+
+/**
+ * @param {string} tone
+ * @param {Content[]} content
+ */
+export const notice = (tone, ...content) => h("div", `notice ${tone}`, ...content);
+
+/** @param {ApiError} error */
+function hintFor({ status, type }) {
+  const { name, authentication } = session.caller;
+  const source = status ? `${type} (HTTP ${status}). `.trimStart() : "";
+  if (authentication && status === 403) return `${source}You are logged in as ${name}.`;
+  if (authentication && status === 404) return `${source}It may also be hidden from ${name}.`;
+  return source;
+}
+
+/**
+ * The cause, in the server's own words.
+ * @param {unknown} error
+ */
+export function problem(error) {
+  // The browser throws these for the console's own mistakes, which belong in its log too.
+  if (error instanceof TypeError || error instanceof RangeError) reportError(error);
+  return h(
+    "div",
+    { class: "notice bad", role: "alert" },
+    h("p", "", error instanceof Error ? error.message : String(error)),
+    error instanceof ApiError && h("small", "", hintFor(error)),
+  );
+}
+
+/**
+ * A place for a part of a page that loads, and may fail, by itself.
+ * @param {() => Promise<Content>} load
+ */
+export function later(load) {
+  const place = h("div", { class: "stack", "aria-busy": "true" }, h("p", "loading", "Loading…"));
+  load()
+    .catch(problem)
+    .then((content) => fill(place, content).removeAttribute("aria-busy"));
+  return place;
+}
