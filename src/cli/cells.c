@@ -11,7 +11,8 @@ const char *format_count(int64_t number, arena *memory)
 {
     if (number > -1000 && number < 1000)
         return text_format(memory, "%" PRId64, number);
-    return text_format(memory, "%s,%03" PRId64, format_count(number / 1000, memory), number < 0 ? -(number % 1000) : number % 1000);
+    return text_format(memory, "%s,%03" PRId64, format_count(number / 1000, memory),
+                       number < 0 ? -(number % 1000) : number % 1000);
 }
 
 const char *format_size(int64_t bytes, arena *memory)
@@ -36,7 +37,8 @@ const char *format_time(int64_t milliseconds, arena *memory)
 
 const char *format_amount(int64_t number, const char *noun, arena *memory)
 {
-    return text_format(memory, "%s %s%s", format_count(number, memory), noun, number == 1 ? "" : "s");
+    return text_format(memory, "%s %s%s", format_count(number, memory), noun,
+                       number == 1 ? "" : "s");
 }
 
 const char *format_span(int64_t milliseconds, arena *memory)
@@ -48,7 +50,8 @@ const char *format_span(int64_t milliseconds, arena *memory)
     size_t unit = 0;
     while (unit + 1 < COUNT_OF(units) && milliseconds < 2 * units[unit].milliseconds)
         unit++;
-    return format_amount((milliseconds / (units[unit].milliseconds / 2) + 1) / 2, units[unit].name, memory);
+    return format_amount((milliseconds / (units[unit].milliseconds / 2) + 1) / 2, units[unit].name,
+                         memory);
 }
 
 const char *cell_plain(const json_t *value, arena *memory)
@@ -65,7 +68,8 @@ const char *cell_plain(const json_t *value, arena *memory)
     return buffer_slice(&out).data;
 }
 
-static const char *cell_number(const json_t *value, const char *(*format)(int64_t, arena *), arena *memory)
+static const char *cell_number(const json_t *value, const char *(*format)(int64_t, arena *),
+                               arena *memory)
 {
     const char *text = cell_plain(value, memory);
     int64_t number;
@@ -94,7 +98,8 @@ const char *cell_moment(const json_t *value, arena *memory)
     if (time <= 0)
         return cell_time(value, memory);
     return text_format(memory, "%s (%s%s%s)", format_time(time, memory), time > now ? "in " : "",
-                       format_span(time > now ? time - now : now - time, memory), time > now ? "" : " ago");
+                       format_span(time > now ? time - now : now - time, memory),
+                       time > now ? "" : " ago");
 }
 
 const char *cell_name(const json_t *value, arena *memory)

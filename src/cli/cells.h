@@ -2,10 +2,10 @@
 
 #include "growler/base/json.h"
 
-const char *format_count(int64_t number, arena *memory);       /* 1,234,567 */
-const char *format_size(int64_t bytes, arena *memory);         /* 1.2 MiB */
-const char *format_time(int64_t milliseconds, arena *memory);  /* local, to the second */
-const char *format_span(int64_t milliseconds, arena *memory);  /* 3 hours */
+const char *format_count(int64_t number, arena *memory);      /* 1,234,567 */
+const char *format_size(int64_t bytes, arena *memory);        /* 1.2 MiB */
+const char *format_time(int64_t milliseconds, arena *memory); /* local, to the second */
+const char *format_span(int64_t milliseconds, arena *memory); /* 3 hours */
 const char *format_amount(int64_t number, const char *noun, arena *memory); /* 1 file, 2 files */
 
 /* Each words a part of a reply, which is not NULL, for people. */

@@ -33,9 +33,13 @@ bool dotted_parse(const char *text, arena *memory, const char **path, error *err
     for (const char *rest = text;; rest++) {
         size_t start = out.size;
         if (!read_part(&rest, &out))
-            return wrong_usage(err, "Backticks must enclose a whole part of a name, as in ns.`a.b`: %s", text);
+            return wrong_usage(
+                err, "Backticks must enclose a whole part of a name, as in ns.`a.b`: %s", text);
         if (out.size == start)
-            return wrong_usage(err, "The name \"%s\" has an empty part. If it had backticks, put it in single quotes", text);
+            return wrong_usage(
+                err,
+                "The name \"%s\" has an empty part. If it had backticks, put it in single quotes",
+                text);
         if (!*rest)
             break;
         buffer_byte(&out, NAMESPACE_SEPARATOR);
@@ -49,7 +53,8 @@ bool dotted_parse_object(const char *text, arena *memory, object_name *name, err
     const char *path;
     TRY(dotted_parse(text, memory, &path, err));
     *name = path_split(path, memory);
-    return *name->namespace_path || wrong_usage(err, "Name the namespace too, as in NAMESPACE.%s", text);
+    return *name->namespace_path ||
+           wrong_usage(err, "Name the namespace too, as in NAMESPACE.%s", text);
 }
 
 void dotted_append(buffer *out, const char *part)
@@ -104,7 +109,9 @@ json_t *path_to_json(const char *path, arena *memory)
 
 json_t *name_to_json(const object_name *name, arena *memory)
 {
-    return json_keep(memory, json_pack("{s:O, s:s*}", "namespace", path_to_json(name->namespace_path, memory), "name", name->name));
+    return json_keep(memory,
+                     json_pack("{s:O, s:s*}", "namespace",
+                               path_to_json(name->namespace_path, memory), "name", name->name));
 }
 
 const char *thing_route(const char *root, thing_kind kind, const char *path, arena *memory)
@@ -113,7 +120,8 @@ const char *thing_route(const char *root, thing_kind kind, const char *path, are
         return with_segment(with_segment(root, "namespaces", memory), path, memory);
     object_name name = path_split(path, memory);
     const char *holder = thing_route(root, THING_NAMESPACE, name.namespace_path, memory);
-    return with_segment(text_format(memory, "%s/%ss", holder, thing_kind_names[kind]), name.name, memory);
+    return with_segment(text_format(memory, "%s/%ss", holder, thing_kind_names[kind]), name.name,
+                        memory);
 }
 
 bool table_route(const invocation *call, const char *root, const char **route, error *err)
@@ -127,13 +135,16 @@ bool table_route(const invocation *call, const char *root, const char **route, e
 /* A namespace is asked for with GET, since only a body can tell that the warehouse is missing. */
 static bool thing_exists(const invocation *call, const named_thing *thing, bool *exists, error *err)
 {
-    remote_request request = {.method = thing->kind == THING_NAMESPACE ? "GET" : "HEAD", .path = thing->route};
+    remote_request request = {.method = thing->kind == THING_NAMESPACE ? "GET" : "HEAD",
+                              .path = thing->route};
     *exists = remote_send(call->server, &request, call->memory, NULL, err);
-    if (!*exists && call->server->status / 100 == 4 && call->server->status != 404 && call->server->status != 401) {
+    if (!*exists && call->server->status / 100 == 4 && call->server->status != 404 &&
+        call->server->status != 401) {
         request.method = "GET";
         *exists = remote_send(call->server, &request, call->memory, NULL, err);
     }
-    return *exists || (call->server->status == 404 && err->kind != ERROR_NO_WAREHOUSE && err->kind != ERROR_UNAUTHORIZED);
+    return *exists || (call->server->status == 404 && err->kind != ERROR_NO_WAREHOUSE &&
+                       err->kind != ERROR_UNAUTHORIZED);
 }
 
 bool thing_find(const invocation *call, const char *text, named_thing *out, error *err)
@@ -157,7 +168,8 @@ bool thing_find(const invocation *call, const char *text, named_thing *out, erro
     }
     if (!is_known_type)
         return wrong_usage(err, "--type: expected table, view or namespace");
-    return fail(err, ERROR_NO_TABLE, "There is no %s %s", type ? type : "table, view or namespace", out->shown);
+    return fail(err, ERROR_NO_TABLE, "There is no %s %s", type ? type : "table, view or namespace",
+                out->shown);
 }
 
 bool narrow_to_name(const invocation *call, const char *text, const char **route, error *err)
@@ -167,7 +179,9 @@ bool narrow_to_name(const invocation *call, const char *text, const char **route
         return true;
     bool exists = thing_find(call, text, &thing, err);
     TRY(exists || (err->kind == ERROR_NO_TABLE && strchr(thing.path, NAMESPACE_SEPARATOR)));
-    object_name name = exists && thing.kind == THING_NAMESPACE ? (object_name){thing.path, NULL} : path_split(thing.path, call->memory);
+    object_name name = exists && thing.kind == THING_NAMESPACE
+                           ? (object_name){thing.path, NULL}
+                           : path_split(thing.path, call->memory);
     *route = with_query(*route, "namespace", name.namespace_path, call->memory);
     *route = with_query(*route, "table", name.name, call->memory);
     return true;

@@ -33,7 +33,8 @@ extern const char *const thing_kind_names[];
 const char *thing_route(const char *root, thing_kind kind, const char *path, arena *memory);
 
 /* The route of the table that the first argument names. */
-MUST_CHECK bool table_route(const invocation *call, const char *root, const char **route, error *err);
+MUST_CHECK bool table_route(const invocation *call, const char *root, const char **route,
+                            error *err);
 
 typedef struct {
     thing_kind kind;
@@ -46,4 +47,5 @@ typedef struct {
 MUST_CHECK bool thing_find(const invocation *call, const char *text, named_thing *out, error *err);
 
 /* Narrows a list to a namespace or a table, which may have been dropped. `text` may be NULL. */
-MUST_CHECK bool narrow_to_name(const invocation *call, const char *text, const char **route, error *err);
+MUST_CHECK bool narrow_to_name(const invocation *call, const char *text, const char **route,
+                               error *err);

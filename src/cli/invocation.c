@@ -49,7 +49,8 @@ static const char *read_duration(const char *text, arena *memory)
     return text_to_duration(text, &milliseconds) ? text : NULL;
 }
 
-/* A local time as we print it means the end of that second, and so includes what it stood beside. */
+/* A local time as we print it means the end of that second, and so includes what it stood beside.
+ */
 static const char *read_instant(const char *text, arena *memory)
 {
     struct tm local = {.tm_isdst = -1};
@@ -70,7 +71,9 @@ static const struct {
     [VALUE_INTEGER] = {read_integer, "a whole number"},
     [VALUE_COUNT] = {read_count, "a whole number above 0"},
     [VALUE_DURATION] = {read_duration, "a number and a unit (ms, s, m, h or d), such as 12h"},
-    [VALUE_INSTANT] = {read_instant, "a time such as \"2026-01-31 09:30:00\", 2026-01-31T09:30:00Z or 2026-01-31"},
+    [VALUE_INSTANT] =
+        {read_instant,
+         "a time such as \"2026-01-31 09:30:00\", 2026-01-31T09:30:00Z or 2026-01-31"},
 };
 
 static bool contains(flag_set flags, flag_id id)
@@ -78,7 +81,8 @@ static bool contains(flag_set flags, flag_id id)
     return flags >> id & 1;
 }
 
-static bool add_value(invocation *call, flag_id id, const char *source, const char *text, error *err)
+static bool add_value(invocation *call, flag_id id, const char *source, const char *text,
+                      error *err)
 {
     value_kind kind = client_flags[id].kind;
     const char *checked = value_kinds[kind].read(text, call->memory);
@@ -135,7 +139,8 @@ bool invocation_parse(int count, char **words, invocation *call, error *err)
 bool invocation_complete(invocation *call, flag_set taken, error *err)
 {
     /* Either flag of a pair wins over the variables of both. */
-    static const flag_set logins[] = {WITH(CREDENTIAL) | WITH(TOKEN), WITH(FROM_CREDENTIAL) | WITH(FROM_TOKEN)};
+    static const flag_set logins[] = {WITH(CREDENTIAL) | WITH(TOKEN),
+                                      WITH(FROM_CREDENTIAL) | WITH(FROM_TOKEN)};
     flag_set given = 0;
     for (flag_id id = 0; id < FLAG_ID_COUNT; id++) {
         if (call->values[id].count && !contains(taken, id))
@@ -149,7 +154,8 @@ bool invocation_complete(invocation *call, flag_set taken, error *err)
         const client_flag *row = &client_flags[id];
         const char *text = row->variable ? variable_value(row->variable) : NULL;
         text = text ? text : row->fallback;
-        TRY(!text || !contains(taken & ~given, id) || add_value(call, id, row->variable, text, err));
+        TRY(!text || !contains(taken & ~given, id) ||
+            add_value(call, id, row->variable, text, err));
     }
     return flags_exclude(call, logins[0], err) && flags_exclude(call, logins[1], err);
 }
@@ -157,6 +163,17 @@ bool invocation_complete(invocation *call, flag_set taken, error *err)
 const char *argument_at(const invocation *call, size_t index)
 {
     return index < call->arguments.count ? call->arguments.items[index] : NULL;
+}
+
+bool argument_choice(const invocation *call, size_t index, const char *what,
+                     const char *const *choices, const char **chosen, error *err)
+{
+    json_cursor word = {.value = json_keep(call->memory, json_string(argument_at(call, index)))};
+    int choice;
+    if (!cursor_choice(&word, NULL, choices, &choice, err))
+        return fail_within(err, ERROR_ILLEGAL_ARGUMENT, "%s", what);
+    *chosen = choices[choice];
+    return true;
 }
 
 const char *flag_text(const invocation *call, flag_id id)

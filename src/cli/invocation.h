@@ -111,6 +111,10 @@ MUST_CHECK bool invocation_complete(invocation *call, flag_set taken, error *err
 /* NULL past the last. */
 const char *argument_at(const invocation *call, size_t index);
 
+/* Finds an argument among `choices`, which end in NULL. `what` names it in the error. */
+MUST_CHECK bool argument_choice(const invocation *call, size_t index, const char *what,
+                                const char *const *choices, const char **chosen, error *err);
+
 /* The last value given, or NULL. */
 const char *flag_text(const invocation *call, flag_id id);
 bool flag_is_on(const invocation *call, flag_id id);

@@ -23,7 +23,7 @@ static void add_json(const listing *list, const json_t *item, arena *scratch)
     print_json(item);
 }
 
-void listing_add(listing *list, const json_t *item)
+void listing_push(listing *list, const json_t *item)
 {
     SCOPED_ARENA(scratch);
     list->cells.memory = list->call->memory;
@@ -113,19 +113,36 @@ bool listing_wants_more(const listing *list)
     return !list->is_unread && list->count < flag_integer(list->call, FLAG_LIMIT, INT64_MAX);
 }
 
-bool listing_show(listing *list, const char *path, item_decorator decorate, const json_t *context, error *err)
+bool listing_show(listing *list, const char *path, item_decorator decorate, const json_t *context,
+                  error *err)
 {
     SCOPED_PAGER(pages, list->call->server, path, list->key);
     for (json_t *item; listing_wants_more(list) && (item = pager_next(&pages, err));) {
         if (decorate && !flag_is_on(list->call, FLAG_JSON))
             decorate(item, context);
-        listing_add(list, item);
+        listing_push(list, item);
     }
     return !pages.has_failed && listing_end(list);
 }
 
-void print_fields(const json_t *item, const listing_column *columns, size_t count)
+void print_items(const invocation *call, const json_t *items, const listing_column *columns,
+                 size_t count)
 {
+    listing list = {.call = call, .columns = columns, .column_count = count};
+    if (json_array_size(items))
+        print_blank_line();
+    for (size_t i = 0; i < json_array_size(items); i++)
+        listing_push(&list, json_array_get(items, i));
+    listing_end(&list);
+}
+
+bool print_item(const invocation *call, const json_t *item, const listing_column *columns,
+                size_t count)
+{
+    if (flag_is_on(call, FLAG_JSON)) {
+        print_json(item);
+        return false;
+    }
     SCOPED_ARENA(scratch);
     size_t width = 0;
     for (size_t i = 0; i < count; i++)
@@ -135,6 +152,7 @@ void print_fields(const json_t *item, const listing_column *columns, size_t coun
         if (*cell)
             print_line("%-*s%s", (int)(width + GAP), columns[i].title, cell);
     }
+    return true;
 }
 
 bool print_outcome(const invocation *call, const json_t *reply, const char *format, ...)

@@ -32,10 +32,14 @@ typedef struct {
     bool is_unread;
 } listing;
 
-#define LISTING(invocation, list_key, its_columns, note) \
-    ((listing){.call = (invocation), .key = (list_key), .columns = (its_columns), .column_count = COUNT_OF(its_columns), .if_empty = (note)})
+#define LISTING(invocation, list_key, its_columns, note)                                           \
+    ((listing){.call = (invocation),                                                               \
+               .key = (list_key),                                                                  \
+               .columns = (its_columns),                                                           \
+               .column_count = COUNT_OF(its_columns),                                              \
+               .if_empty = (note)})
 
-void listing_add(listing *list, const json_t *item);
+void listing_push(listing *list, const json_t *item);
 void listing_flush(listing *list);
 bool listing_end(listing *list); /* returns true */
 
@@ -46,10 +50,18 @@ bool listing_wants_more(const listing *list);
 typedef void (*item_decorator)(json_t *item, const json_t *context);
 
 /* Prints a whole list of the API, whose key is the listing's. `decorate` may be NULL. */
-MUST_CHECK bool listing_show(listing *list, const char *path, item_decorator decorate, const json_t *context, error *err);
+MUST_CHECK bool listing_show(listing *list, const char *path, item_decorator decorate,
+                             const json_t *context, error *err);
 
-/* Prints one item, with a line for each column that it has. */
-void print_fields(const json_t *item, const listing_column *columns, size_t count);
+/* Prints a line for each column that the item has, and returns true. With --json it prints the item
+ * and returns false. */
+bool print_item(const invocation *call, const json_t *item, const listing_column *columns,
+                size_t count);
+
+/* Prints an array as a table after a blank line, unless it is empty. */
+void print_items(const invocation *call, const json_t *items, const listing_column *columns,
+                 size_t count);
 
 /* Prints the reply with --json, and else the sentence. Returns true. */
-bool print_outcome(const invocation *call, const json_t *reply, const char *format, ...) PRINTF_LIKE(3, 4);
+bool print_outcome(const invocation *call, const json_t *reply, const char *format, ...)
+    PRINTF_LIKE(3, 4);

@@ -25,13 +25,16 @@ bool remote_open(const remote_options *options, arena *memory, remote **out, err
     if (options->login_uri && !net_endpoint_parse(options->login_uri, memory, &address, err))
         return fail_within(err, ERROR_ILLEGAL_ARGUMENT, "%soauth2-server-uri", prefix);
     if (!net_endpoint_parse(options->uri, memory, &address, err))
-        return fail_within(err, ERROR_ILLEGAL_ARGUMENT, "%s", text_equal(prefix, "--") ? "--uri" : "SOURCE");
+        return fail_within(err, ERROR_ILLEGAL_ARGUMENT, "%s",
+                           text_equal(prefix, "--") ? "--uri" : "SOURCE");
     if (options->ca_file && access(options->ca_file, R_OK) != 0)
-        return fail(err, ERROR_ILLEGAL_ARGUMENT, "%sca-file: cannot read %s: %s", prefix, options->ca_file, strerror(errno));
+        return fail(err, ERROR_ILLEGAL_ARGUMENT, "%sca-file: cannot read %s: %s", prefix,
+                    options->ca_file, strerror(errno));
 
     remote *server = *out = ARENA_NEW(memory, remote);
     *server = (remote){.options = *options, .memory = memory};
-    server->options.uri = text_format(memory, "%s://%s%s", address.scheme, address.authority, address.path);
+    server->options.uri =
+        text_format(memory, "%s://%s%s", address.scheme, address.authority, address.path);
     if (!options->login_uri)
         server->options.login_uri = text_format(memory, "%s/v1/oauth/tokens", server->options.uri);
     return net_open(&(net_options){1, options->ca_file}, memory, &server->net, err);
@@ -86,13 +89,15 @@ static error_kind kind_of(int status, const char *exception)
         {504, NULL, ERROR_UNAVAILABLE},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (kinds[i].status == status && (!kinds[i].exception || text_equal(kinds[i].exception, exception)))
+        if (kinds[i].status == status &&
+            (!kinds[i].exception || text_equal(kinds[i].exception, exception)))
             return kinds[i].kind;
     return ERROR_INVALID;
 }
 
 /* Reads the spec's envelope, or OAuth's. */
-static bool explain_refusal(const remote *server, const char *address, const net_response *response, arena *memory, error *err)
+static bool explain_refusal(const remote *server, const char *address, const net_response *response,
+                            arena *memory, error *err)
 {
     json_cursor body = {0};
     if (!json_parse(response->body, memory, &body, err))
@@ -103,11 +108,14 @@ static bool explain_refusal(const remote *server, const char *address, const net
     error_kind kind = kind_of(response->status, text_at(body.value, "error.type"));
     if (*message)
         return fail(err, kind, "%s", without_secrets(server, message, memory));
-    return fail(err, kind, "%s answered with the HTTP status %d, and no reason%s", address, response->status,
-                response->status / 100 == 3 ? ". Redirects are not followed: give the final address" : "");
+    return fail(err, kind, "%s answered with the HTTP status %d, and no reason%s", address,
+                response->status,
+                response->status / 100 == 3 ? ". Redirects are not followed: give the final address"
+                                            : "");
 }
 
-static bool exchange(remote *server, const char *address, net_request *request, arena *memory, json_t **reply, error *err)
+static bool exchange(remote *server, const char *address, net_request *request, arena *memory,
+                     json_t **reply, error *err)
 {
     net_response response;
     bool is_upload = request->body.source == NET_BODY_FILE;
@@ -118,7 +126,9 @@ static bool exchange(remote *server, const char *address, net_request *request, 
     server->status = 0;
     if (!net_send(server->net, request, memory, &response, err)) {
         if (err->kind == ERROR_FORBIDDEN)
-            return fail(err, ERROR_INVALID, "Cannot trust %s: %s. Give its authority's certificate with %sca-file", address, err->message, server->options.flag_prefix);
+            return fail(err, ERROR_INVALID,
+                        "Cannot trust %s: %s. Give its authority's certificate with %sca-file",
+                        address, err->message, server->options.flag_prefix);
         return fail_within(err, err->kind, "No answer from %s", address);
     }
 
@@ -126,8 +136,13 @@ static bool exchange(remote *server, const char *address, net_request *request, 
     if (response.status / 100 != 2)
         return explain_refusal(server, address, &response, memory, err);
     json_cursor root;
-    if (!json_parse(response.body.size ? response.body : SLICE("{}"), memory, &root, err) || !json_is_object(root.value))
-        return fail(err, ERROR_INVALID, "%s did not answer with a JSON object. Is that a catalog's address?", address);
+    if (!json_parse(response.body.size ? response.body : SLICE("{}"), memory, &root, err) ||
+        !json_is_object(root.value))
+        return fail(err, ERROR_INVALID,
+                    "%s did not answer with a JSON object. Is that a catalog's address?", address);
+    /* A load may bring keys to the storage, which no command needs and none may print. */
+    json_object_del(root.value, "config");
+    json_object_del(root.value, "storage-credentials");
     if (reply)
         *reply = root.value;
     return true;
@@ -138,16 +153,26 @@ static bool log_in(remote *server, error *err)
     SCOPED_ARENA(scratch);
     const remote_options *options = &server->options;
     const char *secret = secret_of(options->credential);
-    const char *id = secret == options->credential ? NULL : slice_text(scratch, (slice){options->credential, (size_t)(secret - options->credential) - 1});
+    const char *id = secret == options->credential
+                         ? NULL
+                         : slice_text(scratch, (slice){options->credential,
+                                                       (size_t)(secret - options->credential) - 1});
     const char *form = with_query("?grant_type=client_credentials", "client_id", id, scratch);
-    form = with_query(with_query(form, "client_secret", secret, scratch), "scope", options->scope, scratch) + 1;
-    net_request request = {.method = "POST", .url = options->login_uri, .body = {NET_BODY_MEMORY, form, .size = strlen(form)}};
-    ARRAY_PUSH(scratch, request.headers, ((net_field){"Content-Type", "application/x-www-form-urlencoded"}));
+    form = with_query(with_query(form, "client_secret", secret, scratch), "scope", options->scope,
+                      scratch) +
+           1;
+    net_request request = {.method = "POST",
+                           .url = options->login_uri,
+                           .body = {NET_BODY_MEMORY, form, .size = strlen(form)}};
+    ARRAY_PUSH(scratch, request.headers,
+               ((net_field){"Content-Type", "application/x-www-form-urlencoded"}));
 
     int64_t asked_at = clock_steady_ms();
     json_t *reply;
     if (!exchange(server, options->login_uri, &request, scratch, &reply, err))
-        return server->status && err->kind != ERROR_UNAVAILABLE && fail_within(err, ERROR_UNAUTHORIZED, "Cannot log in with %scredential", options->flag_prefix);
+        return server->status && err->kind != ERROR_UNAVAILABLE &&
+               fail_within(err, ERROR_UNAUTHORIZED, "Cannot log in with %scredential",
+                           options->flag_prefix);
     if (!*text_at(reply, "access_token"))
         return fail(err, ERROR_UNAUTHORIZED, "%s gave no access_token", options->login_uri);
     server->options.token = text_copy(server->memory, text_at(reply, "access_token"));
@@ -164,26 +189,38 @@ static bool attempt(remote *server, net_request request, arena *memory, json_t *
     TRY(!options->credential || clock_steady_ms() < server->renew_at || log_in(server, err));
     request.headers.capacity = 0;
     if (options->token)
-        ARRAY_PUSH(memory, request.headers, ((net_field){"Authorization", text_format(memory, "Bearer %s", options->token)}));
+        ARRAY_PUSH(
+            memory, request.headers,
+            ((net_field){"Authorization", text_format(memory, "Bearer %s", options->token)}));
     if (exchange(server, options->uri, &request, memory, reply, err))
         return true;
     if (server->status == 401 && !options->credential)
-        return fail(err, ERROR_UNAUTHORIZED, "%s %s. Give %scredential ID:SECRET, or %s %stoken", options->uri,
-                    options->token ? text_format(memory, "refused the token (%s)", err->message) : "asks for a login",
+        return fail(err, ERROR_UNAUTHORIZED, "%s %s. Give %scredential ID:SECRET, or %s %stoken",
+                    options->uri,
+                    options->token ? text_format(memory, "refused the token (%s)", err->message)
+                                   : "asks for a login",
                     options->flag_prefix, options->token ? "a new" : "a", options->flag_prefix);
     return false;
 }
 
-bool remote_send(remote *server, const remote_request *request, arena *memory, json_t **reply, error *err)
+bool remote_send(remote *server, const remote_request *request, arena *memory, json_t **reply,
+                 error *err)
 {
-    net_request sent = {.method = request->method, .url = text_format(memory, "%s%s", server->options.uri, request->path), .body = request->bytes};
-    bool is_change = !request->changes_nothing && !text_equal(request->method, "GET") && !text_equal(request->method, "HEAD");
+    net_request sent = {.method = request->method,
+                        .url = text_format(memory, "%s%s", server->options.uri, request->path),
+                        .body = request->bytes,
+                        .on_sent = request->on_sent,
+                        .context = request->context};
+    bool is_change = !request->changes_nothing && !text_equal(request->method, "GET") &&
+                     !text_equal(request->method, "HEAD");
     if (request->json) {
         slice text = json_serialize(memory, request->json);
         sent.body = (net_body){NET_BODY_MEMORY, text.data, .size = text.size};
     }
     if (sent.body.source != NET_BODY_NONE)
-        ARRAY_PUSH(memory, sent.headers, ((net_field){"Content-Type", request->json ? "application/json" : "application/octet-stream"}));
+        ARRAY_PUSH(memory, sent.headers,
+                   ((net_field){"Content-Type",
+                                request->json ? "application/json" : "application/octet-stream"}));
     if (is_change)
         ARRAY_PUSH(memory, sent.headers, ((net_field){"Idempotency-Key", uuid_new(memory)}));
 
@@ -191,7 +228,8 @@ bool remote_send(remote *server, const remote_request *request, arena *memory, j
     if (attempt(server, sent, memory, reply, err))
         return true;
     /* A token can end before its time. One that has just been issued is not tried twice. */
-    if (server->status == 401 && server->options.credential && server->renew_at == renew_at && clock_steady_ms() < renew_at) {
+    if (server->status == 401 && server->options.credential && server->renew_at == renew_at &&
+        clock_steady_ms() < renew_at) {
         server->renew_at = 0;
         if (attempt(server, sent, memory, reply, err))
             return true;
@@ -203,15 +241,19 @@ bool remote_send(remote *server, const remote_request *request, arena *memory, j
 
 bool remote_get(remote *server, const char *path, arena *memory, json_t **reply, error *err)
 {
-    return remote_send(server, &(remote_request){.method = "GET", .path = path}, memory, reply, err);
+    return remote_send(server, &(remote_request){.method = "GET", .path = path}, memory, reply,
+                       err);
 }
 
-bool remote_change(remote *server, const char *method, const char *path, const json_t *body, arena *memory, json_t **reply, error *err)
+bool remote_change(remote *server, const char *method, const char *path, const json_t *body,
+                   arena *memory, json_t **reply, error *err)
 {
-    return remote_send(server, &(remote_request){.method = method, .path = path, .json = body}, memory, reply, err);
+    return remote_send(server, &(remote_request){.method = method, .path = path, .json = body},
+                       memory, reply, err);
 }
 
-bool remote_get_patiently(remote *server, const char *path, int64_t patience_ms, arena *memory, json_t **reply, error *err)
+bool remote_get_patiently(remote *server, const char *path, int64_t patience_ms, arena *memory,
+                          json_t **reply, error *err)
 {
     int64_t started = clock_steady_ms();
     for (int failures = 0;; failures++) {
@@ -220,7 +262,8 @@ bool remote_get_patiently(remote *server, const char *path, int64_t patience_ms,
         if (is_answered)
             arena_hold(memory, scratch);
         arena_release(scratch);
-        if (is_answered || err->kind != ERROR_UNAVAILABLE || clock_steady_ms() - started > patience_ms)
+        if (is_answered || err->kind != ERROR_UNAVAILABLE ||
+            clock_steady_ms() - started > patience_ms)
             return is_answered;
         if (!failures)
             print_note("%s. Trying again.", err->message);

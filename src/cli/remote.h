@@ -31,20 +31,26 @@ typedef struct {
     const char *method;
     const char *path;
     const json_t *json;
-    net_body bytes; /* in place of `json` */
+    net_body bytes;       /* in place of `json` */
     bool changes_nothing; /* although it is a POST */
+    void (*on_sent)(void *context, uint64_t sent);
+    void *context;
 } remote_request;
 
 /*
  * A change carries a new Idempotency-Key, so that its resends take effect once. A refusal's kind
  * follows from its exception. `reply` may be NULL, and is an empty object where there is no body.
  */
-MUST_CHECK bool remote_send(remote *server, const remote_request *request, arena *memory, json_t **reply, error *err);
-MUST_CHECK bool remote_get(remote *server, const char *path, arena *memory, json_t **reply, error *err);
-MUST_CHECK bool remote_change(remote *server, const char *method, const char *path, const json_t *body, arena *memory, json_t **reply, error *err);
+MUST_CHECK bool remote_send(remote *server, const remote_request *request, arena *memory,
+                            json_t **reply, error *err);
+MUST_CHECK bool remote_get(remote *server, const char *path, arena *memory, json_t **reply,
+                           error *err);
+MUST_CHECK bool remote_change(remote *server, const char *method, const char *path,
+                              const json_t *body, arena *memory, json_t **reply, error *err);
 
 /* As `remote_get`, but waits this long for a server that is away, and says so once. */
-MUST_CHECK bool remote_get_patiently(remote *server, const char *path, int64_t patience_ms, arena *memory, json_t **reply, error *err);
+MUST_CHECK bool remote_get_patiently(remote *server, const char *path, int64_t patience_ms,
+                                     arena *memory, json_t **reply, error *err);
 
 /* Each encodes what it adds. A parameter whose text is NULL is left out. */
 const char *with_segment(const char *path, const char *segment, arena *memory);
@@ -62,7 +68,7 @@ typedef struct {
 } pager;
 
 void pager_end(pager *pages);
-#define SCOPED_PAGER(name, remote, list_path, list_key) \
+#define SCOPED_PAGER(name, remote, list_path, list_key)                                            \
     CLEANUP(pager_end) pager name = {.server = (remote), .path = (list_path), .key = (list_key)}
 
 /* An item that lasts until the next call. NULL at the end, and with `has_failed` set. */

@@ -32,9 +32,12 @@ static bool turn_page(pager *pages, error *err)
     const char *token = text_at(pages->page, "next-page-token");
     const char *path = with_query(pages->path, "pageToken", token, memory);
     json_t *page;
-    TRY(remote_get(pages->server, with_query(path, "pageSize", pages->server->options.page_size, memory), memory, &page, err));
+    TRY(remote_get(pages->server,
+                   with_query(path, "pageSize", pages->server->options.page_size, memory), memory,
+                   &page, err));
     if (*token && text_equal(token, text_at(page, "next-page-token")))
-        return fail(err, ERROR_INVALID, "%s gives the same page again and again", pages->server->options.uri);
+        return fail(err, ERROR_INVALID, "%s gives the same page again and again",
+                    pages->server->options.uri);
     arena_release(pages->page_memory);
     pages->page_memory = arena_retain(memory);
     pages->page = page;
@@ -73,5 +76,7 @@ const char *text_at(const json_t *object, const char *path)
 int64_t integer_at(const json_t *object, const char *path)
 {
     int64_t number;
-    return text_to_int64(text_at(object, path), &number) ? number : json_integer_value(value_at(object, path));
+    return text_to_int64(text_at(object, path), &number)
+               ? number
+               : json_integer_value(value_at(object, path));
 }

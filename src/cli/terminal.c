@@ -79,7 +79,9 @@ static slice text_fit(slice text, size_t *width)
     size_t used = 0;
     size_t at = 0;
     uint32_t code;
-    for (size_t size; at < text.size && (size = utf8_decode((slice){text.data + at, text.size - at}, &code)); at += size) {
+    for (size_t size;
+         at < text.size && (size = utf8_decode((slice){text.data + at, text.size - at}, &code));
+         at += size) {
         int columns = wcwidth((wchar_t)code);
         size_t next = used + (size_t)(columns < 0 ? 1 : columns);
         if (next > *width)
@@ -153,7 +155,8 @@ void print_hint(const char *format, ...)
 
 void print_heading(const char *text)
 {
-    put(stdout, terminal.has_bold ? BOLD : "", slice_of(text), terminal.has_bold ? PLAIN "\n" : "\n");
+    put(stdout, terminal.has_bold ? BOLD : "", slice_of(text),
+        terminal.has_bold ? PLAIN "\n" : "\n");
 }
 
 void print_blank_line(void)
@@ -166,10 +169,10 @@ void print_json_text(slice text)
     put(stdout, "", text, "");
 }
 
-void print_json(const json_t *value)
+void print_json(const json_t *root)
 {
     SCOPED_ARENA(scratch);
-    put(stdout, "", json_serialize(scratch, value), "\n");
+    put(stdout, "", json_serialize(scratch, root), "\n");
 }
 
 bool output_flush(void)
@@ -190,7 +193,8 @@ bool terminal_close(error *err)
 
 bool progress_is_due(void)
 {
-    return terminal.has_progress && (!terminal.shows_progress || clock_steady_ms() - terminal.drawn_at >= REDRAW_MS);
+    return terminal.has_progress &&
+           (!terminal.shows_progress || clock_steady_ms() - terminal.drawn_at >= REDRAW_MS);
 }
 
 void progress_show(const char *label, int64_t done, int64_t total, const char *amount)
@@ -205,7 +209,8 @@ void progress_show(const char *label, int64_t done, int64_t total, const char *a
             buffer_text(&line, i < (int)(share * BAR_WIDTH) ? "█" : "░");
         buffer_printf(&line, " %3d%%  ", (int)(share * 100));
     }
-    write_escaped(&line, slice_of(text_format(scratch, "%s%s%s", amount, *amount ? "  " : "", label)));
+    write_escaped(&line,
+                  slice_of(text_format(scratch, "%s%s%s", amount, *amount ? "  " : "", label)));
 
     /* A line that wraps could not be drawn over. */
     struct winsize window = {0};

@@ -21,7 +21,7 @@ void print_blank_line(void);
 void print_note(const char *format, ...) PRINTF_LIKE(1, 2);
 void print_hint(const char *format, ...) PRINTF_LIKE(1, 2); /* only to a terminal */
 
-void print_json(const json_t *value);
+void print_json(const json_t *root);
 void print_json_text(slice text); /* a piece of a document, with no line end */
 
 /* Sends what is buffered. False once nobody reads: a listing then stops, and a change goes on. */

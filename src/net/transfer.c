@@ -96,6 +96,8 @@ static size_t send_body(char *into, size_t size, size_t count, void *argument)
     }
     self->sent += (uint64_t)taken;
     self->moved_at = clock_steady_ms();
+    if (self->request->on_sent)
+        self->request->on_sent(self->request->context, self->sent);
     return (size_t)taken;
 }
 

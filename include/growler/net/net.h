@@ -64,6 +64,10 @@ typedef struct {
 
     /* Names replies to retry besides 408, 429 and 5xx. May be NULL. */
     bool (*is_transient)(const net_response *response);
+
+    /* Told how much of the body has been sent, which a resend takes back. May be NULL. */
+    void (*on_sent)(void *context, uint64_t sent);
+    void *context;
 } net_request;
 
 /*

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "dotted.h"
+#include "listing.h"
+#include "remote.h"
+#include "terminal.h"
+
+typedef bool (*client_handler)(invocation *call, error *err);
+
+/* A command that reaches the catalog over HTTP. One of two words belongs to that of the first. */
+typedef struct {
+    const char *name;
+    const char *arguments; /* as in its usage: each word is one, unless [optional] or repeated... */
+    client_handler run;
+    flag_set flags; /* besides the common ones */
+    const char *summary;
+    const char *details; /* or NULL */
+    const char *examples;
+    bool alters_catalog; /* in a way that no transaction can hold */
+} client_command;
+
+extern const client_command client_commands[];
+extern const size_t client_command_count;
+
+void help_print_overview(void);
+void help_print_command(const client_command *command);
+
+#define SNAPSHOT_CHOICE (WITH(SNAPSHOT_ID) | WITH(REF) | WITH(AS_OF))
+#define TABLE_SHAPE (WITH(PARTITION_BY) | WITH(PROPERTY) | WITH(LOCATION) | WITH(FORMAT_VERSION))
+#define JOB_OPTIONS (WITH(DRY_RUN) | WITH(OLDER_THAN) | WITH(RETAIN_LAST) | WITH(FORCE))
+
+/* browse.c, describe.c */
+bool run_ls(invocation *call, error *err);
+bool run_describe(invocation *call, error *err);
+
+/* history.c */
+bool run_log(invocation *call, error *err);
+bool run_files(invocation *call, error *err);
+bool run_partitions(invocation *call, error *err);
+bool run_rollback(invocation *call, error *err);
+
+/* create.c, append.c */
+bool run_create(invocation *call, error *err);
+bool run_append(invocation *call, error *err);
+
+/* dropping.c */
+bool run_drop(invocation *call, error *err);
+bool run_dropped(invocation *call, error *err);
+bool run_undrop(invocation *call, error *err);
+
+/* jobs.c */
+bool run_maintain(invocation *call, error *err);
+bool run_check(invocation *call, error *err);
+bool run_jobs(invocation *call, error *err);
+bool run_jobs_show(invocation *call, error *err);
+bool run_jobs_wait(invocation *call, error *err);
+bool run_jobs_cancel(invocation *call, error *err);
+
+/* events.c */
+bool run_events(invocation *call, error *err);
+
+/* transactions.c */
+bool run_transactions(invocation *call, error *err);
+bool run_transaction_begin(invocation *call, error *err);
+bool run_transaction_show(invocation *call, error *err);
+bool run_transaction_commit(invocation *call, error *err);
+bool run_transaction_abort(invocation *call, error *err);
+
+/* people.c */
+bool run_whoami(invocation *call, error *err);
+bool run_principals(invocation *call, error *err);
+bool run_principals_create(invocation *call, error *err);
+bool run_principals_set_roles(invocation *call, error *err);
+bool run_principals_rotate(invocation *call, error *err);
+bool run_principals_delete(invocation *call, error *err);
+bool run_roles(invocation *call, error *err);
+bool run_roles_delete(invocation *call, error *err);
+bool run_grants(invocation *call, error *err);
+bool run_grants_create(invocation *call, error *err);
+bool run_grants_delete(invocation *call, error *err);
+
+/* warehouses.c */
+bool run_warehouses(invocation *call, error *err);
+bool run_warehouses_show(invocation *call, error *err);
+bool run_warehouses_create(invocation *call, error *err);
+bool run_warehouses_set(invocation *call, error *err);
+bool run_warehouses_delete(invocation *call, error *err);
+
+/* import.c */
+bool run_import(invocation *call, error *err);
+
+/* `<the warehouse's own path>/<collection>`, and below that `id` unless it is NULL. */
+const char *own_route(const invocation *call, const char *collection, const char *id);
+
+/* Where a reply has no body, --json prints this object of one member. */
+json_t *receipt(const invocation *call, const char *key, const char *text);
+
+/* Deletes the member of a collection that the first argument names. */
+MUST_CHECK bool delete_named(const invocation *call, const char *collection, const char *noun,
+                             error *err);
+
+/* What a grant is on, from the grant as the API gives it. */
+const char *cell_grant_target(const json_t *grant, arena *memory);

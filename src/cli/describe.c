@@ -1,0 +1,193 @@
+#include "client.h"
+#include "growler/iceberg/schema.h"
+
+/* The item of `list` whose member `id_key` is what `choice` says, as the current schema is found.
+ */
+static json_t *chosen_item(const json_t *metadata, const char *list, const char *id_key,
+                           const char *choice)
+{
+    const json_t *items = value_at(metadata, list);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (json_equal(value_at(json_array_get(items, i), id_key), value_at(metadata, choice)))
+            return json_array_get(items, i);
+    return NULL;
+}
+
+static bool print_schema(const invocation *call, const schema *columns)
+{
+    static const listing_column field_columns[] = {
+        {"ID", "id", cell_plain, true},
+        {"COLUMN", "name", cell_plain, false},
+        {"TYPE", "type", cell_plain, false},
+        {"REQUIRED", "required", cell_plain, false},
+        {"DEFAULT", "default", cell_plain, false},
+        {"COMMENT", "doc", cell_plain, false},
+    };
+    listing list = LISTING(call, NULL, field_columns, NULL);
+    print_blank_line();
+    ARRAY_EACH (entry, columns->columns) {
+        SCOPED_ARENA(scratch);
+        const field *column = *entry;
+        listing_push(
+            &list,
+            json_keep(scratch, json_pack("{s:i, s:s, s:s, s:s*, s:O*, s:s*}", "id", column->id,
+                                         "name", column->path, "type", column->type.name,
+                                         "required", column->required ? "yes" : NULL, "default",
+                                         column->write_default, "doc", column->doc.data)));
+    }
+    return listing_end(&list);
+}
+
+/* Prints each member of an object as a row of `name` and `value`. */
+static void print_members(const invocation *call, const json_t *object,
+                          const listing_column *columns, size_t count)
+{
+    json_t *rows = json_keep(call->memory, json_array());
+    JSON_EACH_MEMBER (key, object)
+        json_array_append_new(
+            rows, json_pack("{s:s, s:O}", "name", key, "value", json_object_get(object, key)));
+    print_items(call, rows, columns, count);
+}
+
+static bool print_properties(const invocation *call, const json_t *holder)
+{
+    static const listing_column columns[] = {{"PROPERTY", "name", cell_plain, false},
+                                             {"VALUE", "value", cell_plain, false}};
+    print_members(call, value_at(holder, "properties"), columns, COUNT_OF(columns));
+    return true;
+}
+
+/* Words a partition spec or a sort order as `create` takes it: "bucket(16, id), day desc". */
+static json_t *word_fields(const json_t *layout, const schema *columns, arena *memory)
+{
+    json_t *words = json_keep(memory, json_array());
+    const json_t *fields = value_at(layout, "fields");
+    for (size_t i = 0; i < json_array_size(fields); i++) {
+        const json_t *item = json_array_get(fields, i);
+        const field *source = schema_find(columns, (int32_t)integer_at(item, "source-id"));
+        const char *text = source ? source->path : "a dropped column";
+        const char *function = text_at(item, "transform");
+        const char *width = strchr(function, '[');
+        if (width)
+            text = text_format(memory, "%.*s(%.*s, %s)", (int)(width - function), function,
+                               (int)strcspn(width + 1, "]"), width + 1, text);
+        else if (!text_equal(function, "identity"))
+            text = text_format(memory, "%s(%s)", function, text);
+        json_array_append_new(
+            words, json_sprintf("%s%s", text,
+                                text_equal(text_at(item, "direction"), "desc") ? " desc" : ""));
+    }
+    return words;
+}
+
+static bool print_table(const invocation *call, json_t *loaded, error *err)
+{
+    static const listing_column facts[] = {
+        {"Table", "name", cell_plain, false},
+        {"Rows", "head.summary.total-records", cell_count, false},
+        {"Data files", "head.summary.total-data-files", cell_count, false},
+        {"Size", "head.summary.total-files-size", cell_size, false},
+        {"Partitioned by", "partitioning", cell_plain, false},
+        {"Sorted by", "order", cell_plain, false},
+        {"Snapshot", "head.snapshot-id", cell_plain, false},
+        {"Updated", "metadata.last-updated-ms", cell_moment, false},
+        {"Format version", "metadata.format-version", cell_plain, false},
+        {"UUID", "metadata.table-uuid", cell_plain, false},
+        {"Location", "metadata.location", cell_plain, false},
+    };
+    static const listing_column ref_columns[] = {
+        {"REF", "name", cell_plain, false},
+        {"TYPE", "value.type", cell_plain, false},
+        {"SNAPSHOT", "value.snapshot-id", cell_plain, false},
+    };
+    const json_t *metadata = value_at(loaded, "metadata");
+    json_cursor current = {.value =
+                               chosen_item(metadata, "schemas", "schema-id", "current-schema-id")};
+    schema columns;
+    TRY(schema_parse(&current, call->memory, &columns, err));
+    json_t *head = chosen_item(metadata, "snapshots", "snapshot-id", "current-snapshot-id");
+    json_object_set(loaded, "head",
+                    head ? head
+                         : json_keep(call->memory, json_pack("{s:s}", "snapshot-id", "none yet")));
+    json_object_set(
+        loaded, "partitioning",
+        word_fields(chosen_item(metadata, "partition-specs", "spec-id", "default-spec-id"),
+                    &columns, call->memory));
+    json_object_set(
+        loaded, "order",
+        word_fields(chosen_item(metadata, "sort-orders", "order-id", "default-sort-order-id"),
+                    &columns, call->memory));
+
+    print_item(call, loaded, facts, COUNT_OF(facts));
+    print_schema(call, &columns);
+    const json_t *refs = value_at(metadata, "refs");
+    if (json_object_size(refs) > (value_at(refs, "main") ? 1 : 0))
+        print_members(call, refs, ref_columns, COUNT_OF(ref_columns));
+    return print_properties(call, metadata);
+}
+
+static void print_sql(const json_t *representation, arena *memory)
+{
+    print_blank_line();
+    print_heading(text_format(memory, "SQL (%s)", text_at(representation, "dialect")));
+    char *rest;
+    for (char *line = strtok_r(text_copy(memory, text_at(representation, "sql")), "\r\n", &rest);
+         line; line = strtok_r(NULL, "\r\n", &rest)) {
+        for (char *tab = strchr(line, '\t'); tab; tab = strchr(tab, '\t'))
+            *tab = ' ';
+        print_line("%s", line);
+    }
+}
+
+static bool print_view(const invocation *call, json_t *loaded, error *err)
+{
+    static const listing_column facts[] = {
+        {"View", "name", cell_plain, false},
+        {"Version", "version.version-id", cell_plain, false},
+        {"Updated", "version.timestamp-ms", cell_moment, false},
+        {"UUID", "metadata.view-uuid", cell_plain, false},
+        {"Location", "metadata.location", cell_plain, false},
+    };
+    const json_t *metadata = value_at(loaded, "metadata");
+    json_object_set(loaded, "version",
+                    chosen_item(metadata, "versions", "version-id", "current-version-id"));
+    json_cursor current = {
+        .value = chosen_item(loaded, "metadata.schemas", "schema-id", "version.schema-id")};
+    schema columns;
+    TRY(schema_parse(&current, call->memory, &columns, err));
+
+    print_item(call, loaded, facts, COUNT_OF(facts));
+    print_schema(call, &columns);
+    const json_t *representations = value_at(loaded, "version.representations");
+    for (size_t i = 0; i < json_array_size(representations); i++)
+        print_sql(json_array_get(representations, i), call->memory);
+    return print_properties(call, metadata);
+}
+
+static bool print_namespace(const invocation *call, json_t *loaded, error *err)
+{
+    (void)err;
+    print_line("Namespace  %s", text_at(loaded, "name"));
+    return print_properties(call, loaded);
+}
+
+bool run_describe(invocation *call, error *err)
+{
+    static bool (*const printers[])(const invocation *, json_t *,
+                                    error *) = {[THING_TABLE] = print_table,
+                                                [THING_VIEW] = print_view,
+                                                [THING_NAMESPACE] = print_namespace};
+    named_thing thing;
+    json_t *loaded;
+    bool is_json = flag_is_on(call, FLAG_JSON);
+    TRY(thing_find(call, argument_at(call, 0), &thing, err));
+    const char *snapshots = thing.kind == THING_TABLE && !is_json ? "refs" : NULL;
+    TRY(remote_get(call->server, with_query(thing.route, "snapshots", snapshots, call->memory),
+                   call->memory, &loaded, err));
+    if (!is_json) {
+        json_object_set_new(loaded, "name", json_string(thing.shown));
+        return printers[thing.kind](call, loaded, err);
+    }
+    print_json(loaded);
+    return true;
+}

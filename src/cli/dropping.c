@@ -1,0 +1,92 @@
+#include "client.h"
+
+/* The last one to be dropped of those that have the id, or else the name. NULL if there is none. */
+static bool find_dropped(const invocation *call, const char *shown, json_t **found, error *err)
+{
+    SCOPED_PAGER(pages, call->server, own_route(call, "dropped", NULL), "dropped");
+    while ((*found = pager_next(&pages, err))) {
+        SCOPED_ARENA(scratch);
+        int64_t id = integer_at(*found, "id");
+        if (flag_integer(call, FLAG_ID, id) == id &&
+            (!shown || text_equal(shown, cell_name(*found, scratch)))) {
+            json_keep(call->memory, json_incref(*found));
+            return true;
+        }
+    }
+    return !pages.has_failed;
+}
+
+bool run_drop(invocation *call, error *err)
+{
+    named_thing thing;
+    bool purges = flag_is_on(call, FLAG_PURGE);
+    TRY(thing_find(call, argument_at(call, 0), &thing, err));
+    const char *type = thing_kind_names[thing.kind];
+    if (purges && thing.kind != THING_TABLE)
+        return wrong_usage(err, "--purge is for tables, and %s is a %s", thing.shown, type);
+    TRY(remote_change(
+        call->server, "DELETE",
+        with_query(thing.route, "purgeRequested", purges ? "true" : NULL, call->memory), NULL,
+        call->memory, NULL, err));
+
+    /* The drop is done, whatever becomes of this question. */
+    json_t *dropped = NULL;
+    if (thing.kind == THING_NAMESPACE || !find_dropped(call, thing.shown, &dropped, err) ||
+        !dropped)
+        return print_outcome(call, receipt(call, "type", type), "Dropped the %s %s.", type,
+                             thing.shown);
+    print_outcome(call, dropped, "Dropped the %s %s. %s", type, thing.shown,
+                  purges ? "Its files go once it cannot be restored." : "Its files stay.");
+    if (!flag_is_on(call, FLAG_JSON))
+        print_line("To restore it, until %s: growler undrop %s",
+                   format_time(integer_at(dropped, "restorable-until-ms"), call->memory),
+                   shell_word(thing.shown, call->memory));
+    return true;
+}
+
+bool run_dropped(invocation *call, error *err)
+{
+    static const listing_column columns[] = {
+        {"ID", "id", cell_plain, true},
+        {"TYPE", "type", cell_plain, false},
+        {"NAME", NULL, cell_name, false},
+        {"DROPPED", "dropped-at-ms", cell_time, false},
+        {"BY", "dropped-by", cell_plain, false},
+        {"RESTORABLE UNTIL", "restorable-until-ms", cell_time, false},
+        {"PURGE", "purge-requested", cell_plain, false},
+    };
+    return listing_show(&LISTING(call, "dropped", columns, "There is nothing to restore."),
+                        own_route(call, "dropped", NULL), NULL, NULL, err);
+}
+
+bool run_undrop(invocation *call, error *err)
+{
+    const char *shown = argument_at(call, 0);
+    const char *new_name = flag_text(call, FLAG_AS);
+    object_name name;
+    json_t *found;
+    json_t *reply;
+    if (!shown && !flag_text(call, FLAG_ID))
+        return wrong_usage(err, "Give a name or --id, as growler dropped lists them");
+    if (shown) {
+        TRY(dotted_parse_object(shown, call->memory, &name, err));
+        shown = dotted_format(path_join(&name, call->memory), call->memory);
+    }
+    TRY(!new_name || dotted_parse_object(new_name, call->memory, &name, err));
+    TRY(find_dropped(call, shown, &found, err));
+    if (!found)
+        return fail(err, ERROR_NOT_FOUND,
+                    "%s is not among what can be restored, which growler dropped lists",
+                    shown ? shown : "That id");
+
+    const char *route = text_format(call->memory, "%s/dropped/%" PRId64 "/restore", call->own,
+                                    integer_at(found, "id"));
+    json_t *body =
+        new_name ? name_to_json(&name, call->memory) : json_keep(call->memory, json_object());
+    if (remote_change(call->server, "POST", route, body, call->memory, &reply, err))
+        return print_outcome(call, reply, "Restored the %s %s.", text_at(found, "type"),
+                             cell_name(new_name ? body : found, call->memory));
+    if (err->kind == ERROR_ALREADY_EXISTS || err->kind == ERROR_NO_NAMESPACE)
+        return fail(err, err->kind, "%s. With --as it takes another name", err->message);
+    return false;
+}

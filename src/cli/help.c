@@ -1,0 +1,85 @@
+#include "client.h"
+
+static void print_text(const char *indent, const char *text)
+{
+    while (*text) {
+        int size = (int)strcspn(text, "\n");
+        print_line("%s%.*s", size ? indent : "", size, text);
+        text += size + (text[size] == '\n');
+    }
+}
+
+static void print_section(const char *title)
+{
+    print_blank_line();
+    print_heading(title);
+}
+
+static void print_flags(const char *title, flag_set flags)
+{
+    SCOPED_ARENA(scratch);
+    if (flags)
+        print_section(title);
+    for (flag_id id = 0; id < FLAG_ID_COUNT; id++) {
+        const client_flag *row = &client_flags[id];
+        if (!(flags >> id & 1))
+            continue;
+        const char *usage = text_format(
+            scratch, "%s--%s %s", row->letter ? text_format(scratch, "-%c, ", row->letter) : "",
+            row->name, row->placeholder ? row->placeholder : "");
+        print_line("  %-29s %s%s", usage, row->help,
+                   row->fallback ? text_format(scratch, " (%s)", row->fallback) : "");
+    }
+}
+
+static void print_common_flags(void)
+{
+    print_flags("Flags of every client command, also as variables (--uri is GROWLER_URI)",
+                COMMON_FLAGS & ~WITH(HELP));
+}
+
+void help_print_overview(void)
+{
+    print_text("", "Usage: growler COMMAND [ARGUMENT]... [FLAG]...\n\nAn Apache Iceberg REST "
+                   "catalog, and its client.");
+    print_section("The server");
+    print_text("  ", "serve        Serve the catalog\nroutes       List the HTTP routes");
+    print_section("The client");
+    for (size_t i = 0; i < client_command_count; i++)
+        if (!strchr(client_commands[i].name, ' '))
+            print_line("  %-12s %s", client_commands[i].name, client_commands[i].summary);
+    print_common_flags();
+    print_section("Examples");
+    print_text(
+        "  ",
+        "growler append market.prices prices.parquet --create\ngrowler describe market.prices");
+    print_text("", "\ngrowler COMMAND --help tells more, and growler --version gives the version.");
+}
+
+void help_print_command(const client_command *command)
+{
+    SCOPED_ARENA(scratch);
+    print_line("Usage: growler %s %s%s[FLAG]...", command->name, command->arguments,
+               *command->arguments ? " " : "");
+    print_blank_line();
+    print_line("%s.", command->summary);
+    if (command->details) {
+        print_blank_line();
+        print_text("", command->details);
+    }
+
+    const char *group = text_format(scratch, "%s ", command->name);
+    for (const client_command *member = command + 1;
+         member < client_commands + client_command_count && text_starts_with(member->name, group);
+         member++) {
+        if (member == command + 1)
+            print_section("Subcommands");
+        print_line("  %-36s %s",
+                   text_format(scratch, "%s %s", member->name + strlen(group), member->arguments),
+                   member->summary);
+    }
+    print_flags("Flags", command->flags);
+    print_section("Examples");
+    print_text("  ", command->examples);
+    print_common_flags();
+}

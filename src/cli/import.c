@@ -1,0 +1,171 @@
+#include "import.h"
+
+#include <strings.h>
+#include <sys/param.h>
+
+enum {
+    STATUS_COLUMN,
+    TYPE_COLUMN,
+    NAME_COLUMN,
+    WIDEST_NAME_COLUMN = 60
+};
+
+static const char *const status_names[2][IMPORT_STATUS_COUNT] = {
+    {"imported", "updated", "present", "failed"},
+    {"to import", "to update", "present", "failed"},
+};
+
+static const listing_column columns[] = {
+    {"STATUS", "status", cell_plain, false},
+    {"TYPE", "type", cell_plain, false},
+    {"NAME", NULL, cell_name, false},
+    {"NOTE", "note", cell_plain, false},
+};
+
+typedef struct {
+    const invocation *call;
+    import_source source;
+    import_reach reach;
+    listing list;
+    const char *const *status_names;
+    int64_t counts[IMPORT_STATUS_COUNT];
+} import_run;
+
+bool remote_is_lost(const remote *server, const error *err)
+{
+    return !server->status || err->kind == ERROR_UNAUTHORIZED;
+}
+
+/* The advice that goes with an error's kind is about our own server. */
+static bool blame_source(error *err)
+{
+    return err->kind != ERROR_ILLEGAL_ARGUMENT &&
+           fail_within(err, ERROR_INVALID, "Cannot read the old catalog");
+}
+
+static bool list_source(import_source *source, error *err)
+{
+    const invocation *call = source->call;
+    const char *address = argument_at(call, 0);
+    bool is_rest = strncasecmp(address, "http://", strlen("http://")) == 0 ||
+                   strncasecmp(address, "https://", strlen("https://")) == 0;
+    TRY(!argument_at(call, 1) ||
+        dotted_parse(argument_at(call, 1), call->memory, &source->only, err));
+    if (is_rest && flag_text(call, FLAG_FROM_CATALOG))
+        return wrong_usage(
+            err, "--from-catalog is for a database. A REST catalog takes --from-warehouse");
+    if (!is_rest && (flag_text(call, FLAG_FROM_WAREHOUSE) || flag_text(call, FLAG_FROM_PREFIX)))
+        return wrong_usage(err, "--from-warehouse and --from-prefix are for a REST catalog. A "
+                                "database takes --from-catalog");
+    return (is_rest ? rest_source_list(source, address, err)
+                    : jdbc_source_list(source, address, err)) ||
+           blame_source(err);
+}
+
+static void report(import_run *run, const import_item *item, const import_outcome *outcome,
+                   arena *memory)
+{
+    object_name name = item->kind == THING_NAMESPACE ? (object_name){item->path, NULL}
+                                                     : path_split(item->path, memory);
+    json_t *row = name_to_json(&name, memory);
+    json_object_set_new(row, "type", json_string(thing_kind_names[item->kind]));
+    json_object_set_new(row, "status", json_string(run->status_names[outcome->status]));
+    if (item->metadata_location)
+        json_object_set_new(row, "metadata-location", json_string(item->metadata_location));
+    if (outcome->note)
+        json_object_set_new(row, "note", json_string(text_escape(outcome->note, memory)));
+    run->counts[outcome->status]++;
+    listing_push(&run->list, row);
+    listing_flush(&run->list);
+}
+
+/* An item's failure is reported, and fails the step only if no other item could succeed. */
+static bool import_one(import_run *run, import_item item, error *err)
+{
+    SCOPED_ARENA(scratch);
+    import_outcome outcome = {IMPORT_FAILED, item.problem};
+    bool goes_on = true;
+    if (item.problem) {
+        report(run, &item, &outcome, scratch);
+        return true;
+    }
+    if (run->source.server && !rest_source_load(&run->source, &item, scratch, err)) {
+        goes_on = !remote_is_lost(run->source.server, err);
+        blame_source(err);
+        outcome.note = err->message;
+    } else if (!(item.kind == THING_NAMESPACE ? import_namespace : import_object)(
+                   &run->reach, &item, scratch, &outcome, err)) {
+        goes_on = !remote_is_lost(run->call->server, err);
+        outcome = (import_outcome){IMPORT_FAILED, err->message};
+    }
+    report(run, &item, &outcome, scratch);
+    return goes_on;
+}
+
+static bool import_all(import_run *run, error *err)
+{
+    size_t *widths = run->list.widths;
+    widths[STATUS_COLUMN] = strlen(run->status_names[IMPORT_NEW]);
+    widths[TYPE_COLUMN] = strlen(thing_kind_names[THING_NAMESPACE]);
+    ARRAY_EACH (item, run->source.items) {
+        SCOPED_ARENA(scratch);
+        size_t width = text_width(dotted_format(item->path, scratch));
+        widths[NAME_COLUMN] = MAX(widths[NAME_COLUMN], MIN(width, WIDEST_NAME_COLUMN));
+    }
+
+    int64_t total = (int64_t)run->source.items.count;
+    ARRAY_EACH (item, run->source.items) {
+        SCOPED_ARENA(scratch);
+        int64_t done = run->list.count;
+        progress_show(dotted_format(item->path, scratch), done, total,
+                      text_format(scratch, "%s of %s", format_count(done, scratch),
+                                  format_count(total, scratch)));
+        if (!import_one(run, *item, err))
+            return fail(err, err->kind,
+                        "%s. The import stopped with %s to go; run it again to go on", err->message,
+                        format_amount(total - done, "item", scratch));
+    }
+    return true;
+}
+
+static void print_totals(const import_run *run)
+{
+    buffer line = buffer_new(run->call->memory);
+    for (import_status status = 0; status < IMPORT_STATUS_COUNT; status++)
+        if (run->counts[status])
+            buffer_printf(&line, "%s%s %s", line.size ? ", " : "",
+                          format_count(run->counts[status], line.memory),
+                          run->status_names[status]);
+    if (line.size && !flag_is_on(run->call, FLAG_JSON)) {
+        print_blank_line();
+        print_line("%s.%s", line.data,
+                   flag_is_on(run->call, FLAG_DRY_RUN) ? " This was a dry run: nothing has changed."
+                                                       : "");
+    }
+}
+
+bool run_import(invocation *call, error *err)
+{
+    import_run run = {
+        .call = call,
+        .source = {.call = call, .only = ""},
+        .reach = {.call = call},
+        .list = LISTING(call, "items", columns, "The old catalog shows nothing to import."),
+        .status_names = status_names[flag_is_on(call, FLAG_DRY_RUN)],
+    };
+    TRY(list_source(&run.source, err) && reach_load(&run.reach, err));
+    print_note("Warning: the old catalog must stop taking writes. Both catalogs will point at the "
+               "same files,");
+    print_note("so a commit there is not seen here, and an expiry or a purge in either damages the "
+               "other's table.");
+
+    bool is_complete = import_all(&run, err);
+    listing_end(&run.list);
+    print_totals(&run);
+    reach_print_remedy(&run.reach);
+    TRY(is_complete);
+    return !run.counts[IMPORT_FAILED] ||
+           fail(err, ERROR_INVALID,
+                "%s failed. Mend what the notes name, and run it again: it skips what is present",
+                format_amount(run.counts[IMPORT_FAILED], "item", call->memory));
+}

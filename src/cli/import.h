@@ -1,0 +1,72 @@
+#pragma once
+
+#include "client.h"
+#include "growler/base/map.h"
+#include "growler/storage/location.h"
+
+/* A namespace, a table or a view of the old catalog. */
+typedef struct {
+    thing_kind kind;
+    const char *path;
+    json_t *properties;            /* a namespace's */
+    const char *metadata_location; /* NULL until it is known */
+    const char *problem;           /* why it cannot be imported, or NULL */
+} import_item;
+
+/* Each namespace stands before what it holds. */
+typedef struct {
+    const invocation *call;
+    const char *only; /* the path of the one namespace that is wanted, or "" */
+    ARRAY_OF(import_item) items;
+
+    /* Of a REST catalog. */
+    remote *server;
+    const char *root;
+    const char *separator;
+} import_source;
+
+MUST_CHECK bool rest_source_list(import_source *source, const char *uri, error *err);
+MUST_CHECK bool jdbc_source_list(import_source *source, const char *database, error *err);
+
+/* Asks a REST catalog for the item's properties or its metadata file. */
+MUST_CHECK bool rest_source_load(const import_source *source, import_item *item, arena *memory,
+                                 error *err);
+
+/* Whether the last failure there would befall every other item too. */
+bool remote_is_lost(const remote *server, const error *err);
+
+/* Where the warehouse lets tables live, and the prefixes that would let in those that it does not.
+ */
+typedef struct {
+    const invocation *call;
+    location_list roots; /* empty if the caller may not know them */
+    text_list missing;
+} import_reach;
+
+MUST_CHECK bool reach_load(import_reach *reach, error *err);
+
+/* Fails for a place that the warehouse will refuse, and remembers what would allow a table there.
+ */
+MUST_CHECK bool reach_check(const import_reach *reach, const char *place, error *err);
+MUST_CHECK bool reach_check_table(import_reach *reach, const char *metadata_location, error *err);
+
+void reach_print_remedy(const import_reach *reach);
+
+typedef enum {
+    IMPORT_NEW,
+    IMPORT_UPDATED,
+    IMPORT_PRESENT,
+    IMPORT_FAILED,
+    IMPORT_STATUS_COUNT
+} import_status;
+
+typedef struct {
+    import_status status;
+    const char *note; /* or NULL */
+} import_outcome;
+
+/* Each brings one item over, or in a dry run finds out what that would do. */
+MUST_CHECK bool import_namespace(import_reach *reach, const import_item *item, arena *memory,
+                                 import_outcome *out, error *err);
+MUST_CHECK bool import_object(import_reach *reach, const import_item *item, arena *memory,
+                              import_outcome *out, error *err);

@@ -1,0 +1,107 @@
+/* The server decides where a table may live. This foresees it, for a dry run and for the remedy. */
+
+#include "import.h"
+
+static void add_root(import_reach *reach, const json_t *text)
+{
+    location root;
+    error ignored;
+    if (json_is_string(text) &&
+        location_parse(json_string_value(text), reach->call->memory, &root, &ignored))
+        ARRAY_PUSH(reach->call->memory, reach->roots, root);
+}
+
+bool reach_load(import_reach *reach, error *err)
+{
+    const invocation *call = reach->call;
+    json_t *house;
+    if (!remote_get(call->server, call->own, call->memory, &house, err))
+        return err->kind == ERROR_FORBIDDEN;
+    const json_t *allowed = value_at(house, "allowed-locations");
+    add_root(reach, value_at(house, "location"));
+    for (size_t i = 0; i < json_array_size(allowed); i++)
+        add_root(reach, json_array_get(allowed, i));
+    return true;
+}
+
+bool reach_check(const import_reach *reach, const char *place, error *err)
+{
+    SCOPED_ARENA(scratch);
+    location parsed;
+    TRY(location_parse(place, scratch, &parsed, err));
+    ARRAY_EACH (root, reach->roots)
+        if (location_contains(root, &parsed))
+            return true;
+    return !reach->roots.count ||
+           fail(err, ERROR_INVALID, "%s is outside the warehouse and its allowed locations", place);
+}
+
+/* The size of a key up to and with the slash at or before `size`, but never less than `least`. */
+static size_t folder_size(const char *key, size_t size, size_t least)
+{
+    while (size > least && key[size - 1] != '/')
+        size--;
+    return size > least ? size : least;
+}
+
+/* Keeps one prefix for each bucket or top folder: the longest that holds all its tables' folders.
+ */
+static void note_missing(import_reach *reach, const location *file)
+{
+    const char *key = file->key;
+    const char *top = strstr(key, "://") + strlen("://");
+    size_t least = (size_t)(strchrnul(top + (*top != '\0'), '/') - key);
+    least += key[least] != '\0';
+    size_t size = strlen(key);
+    /* Up from TABLE/metadata/FILE to what holds the table. */
+    for (int i = 0; i < 3; i++)
+        size = folder_size(key, size - 1, least);
+
+    ARRAY_EACH (known, reach->missing) {
+        size_t shared = 0;
+        while (shared < size && (*known)[shared] == key[shared])
+            shared++;
+        if (shared >= least) {
+            *known = slice_text(reach->call->memory, (slice){key, folder_size(key, shared, least)});
+            return;
+        }
+    }
+    ARRAY_PUSH(reach->call->memory, reach->missing,
+               slice_text(reach->call->memory, (slice){key, size}));
+}
+
+bool reach_check_table(import_reach *reach, const char *metadata_location, error *err)
+{
+    SCOPED_ARENA(scratch);
+    location file;
+    TRY(location_parse(metadata_location, scratch, &file, err));
+    if (reach_check(reach, metadata_location, err))
+        return true;
+    note_missing(reach, &file);
+    return false;
+}
+
+void reach_print_remedy(const import_reach *reach)
+{
+    const invocation *call = reach->call;
+    const char *house = flag_text(call, FLAG_WAREHOUSE_NAME);
+    buffer flags = buffer_new(call->memory);
+    buffer setting = buffer_new(call->memory);
+    if (!reach->missing.count)
+        return;
+    for (size_t i = 1; i < reach->roots.count; i++)
+        buffer_printf(&setting, "%s,", reach->roots.items[i].text);
+    ARRAY_EACH (key, reach->missing) {
+        const char *prefix = slice_text(call->memory, (slice){*key, strlen(*key) - 1});
+        buffer_printf(&flags, " --allow-location %s", shell_word(prefix, call->memory));
+        buffer_printf(&setting, "%s,", prefix);
+    }
+    buffer_truncate(&setting, setting.size - 1);
+    if (text_equal(house, client_flags[FLAG_WAREHOUSE_NAME].fallback))
+        print_note("To let in what is outside the warehouse, restart the server with%s",
+                   flags.data);
+    else
+        print_note("To let in what is outside the warehouse: growler warehouses set %s "
+                   "allowed-locations=%s",
+                   house, shell_word(setting.data, call->memory));
+}

@@ -1,0 +1,162 @@
+/* Bringing one item over. Nothing that has been done in this catalog is ever undone. */
+
+#include "import.h"
+
+#define LOCATION "location"
+
+static bool post(const invocation *call, const char *route, const json_t *body, arena *memory,
+                 error *err)
+{
+    return flag_is_on(call, FLAG_DRY_RUN) ||
+           remote_change(call->server, "POST", route, body, memory, NULL, err);
+}
+
+/* Its location only says where new tables go, so the namespace can do without one that is refused.
+ */
+static bool create_namespace(const import_reach *reach, const import_item *item, arena *memory,
+                             import_outcome *out, error *err)
+{
+    const invocation *call = reach->call;
+    const char *route = with_segment(call->spec, "namespaces", memory);
+    const char *place = text_at(item->properties, LOCATION);
+    json_t *body =
+        json_keep(memory, json_pack("{s:O, s:o*}", "namespace", path_to_json(item->path, memory),
+                                    "properties", json_copy(item->properties)));
+    *out = (import_outcome){IMPORT_NEW, NULL};
+    if (!*place || reach_check(reach, place, err)) {
+        if (post(call, route, body, memory, err))
+            return true;
+        TRY(*place && (call->server->status == 400 || call->server->status == 403));
+    }
+    out->note = text_format(memory, "Without its location, so new tables go to the warehouse: %s",
+                            err->message);
+    json_object_del(value_at(body, "properties"), LOCATION);
+    return post(call, route, body, memory, err);
+}
+
+bool import_namespace(import_reach *reach, const import_item *item, arena *memory,
+                      import_outcome *out, error *err)
+{
+    const invocation *call = reach->call;
+    const char *route = thing_route(call->spec, THING_NAMESPACE, item->path, memory);
+    json_t *present;
+    if (!remote_get(call->server, route, memory, &present, err))
+        return err->kind == ERROR_NO_NAMESPACE && create_namespace(reach, item, memory, out, err);
+
+    json_t *missing = json_keep(memory, json_object());
+    json_t *different = json_keep(memory, json_array());
+    JSON_EACH_MEMBER (key, item->properties) {
+        json_t *theirs = json_object_get(item->properties, key);
+        const json_t *ours = json_object_get(value_at(present, "properties"), key);
+        if (text_equal(key, LOCATION))
+            continue;
+        if (!ours)
+            json_object_set(missing, key, theirs);
+        else if (!json_equal(ours, theirs))
+            json_array_append_new(different, json_string(key));
+    }
+    *out = (import_outcome){json_object_size(missing) ? IMPORT_UPDATED : IMPORT_PRESENT, NULL};
+    if (json_array_size(different))
+        out->note = text_format(memory, "Keeps its own value of %s", cell_plain(different, memory));
+    return !json_object_size(missing) ||
+           post(call, with_segment(route, "properties", memory),
+                json_keep(memory, json_pack("{s:O}", "updates", missing)), memory, err);
+}
+
+static bool register_file(import_reach *reach, const import_item *item, bool overwrites,
+                          arena *memory, error *err)
+{
+    const invocation *call = reach->call;
+    object_name name = path_split(item->path, memory);
+    const char *holder = thing_route(call->spec, THING_NAMESPACE, name.namespace_path, memory);
+    json_t *body = json_keep(memory, json_pack("{s:s, s:s, s:o*}", "name", name.name,
+                                               "metadata-location", item->metadata_location,
+                                               "overwrite", overwrites ? json_true() : NULL));
+    return reach_check_table(reach, item->metadata_location, err) &&
+           post(call,
+                with_segment(holder, item->kind == THING_VIEW ? "register-view" : "register",
+                             memory),
+                body, memory, err);
+}
+
+static bool has_member(const json_t *items, const char *key, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (text_equal(text_at(json_array_get(items, i), key), text))
+            return true;
+    return false;
+}
+
+static bool share_folder(const char *left, const char *right)
+{
+    const char *slash = strrchr(left, '/');
+    return slash && strncmp(left, right, (size_t)(slash - left) + 1) == 0;
+}
+
+/* What has happened to the namesake here, by the change feed. */
+typedef struct {
+    bool had_file;     /* the old catalog's present one */
+    bool is_untouched; /* since it was registered */
+} local_history;
+
+static bool read_history(const invocation *call, const import_item *item, arena *memory,
+                         local_history *out, error *err)
+{
+    object_name name = path_split(item->path, memory);
+    const char *route = with_query(text_format(memory, "%s/events?order=newest", call->own),
+                                   "namespace", name.namespace_path, memory);
+    json_t *page;
+    TRY(remote_get(call->server, with_query(route, "table", name.name, memory), memory, &page,
+                   err));
+    const json_t *events = value_at(page, "events");
+    *out = (local_history){.had_file =
+                               has_member(events, "metadata-location", item->metadata_location)};
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        if (text_equal(text_at(event, "object.type"), thing_kind_names[item->kind])) {
+            out->is_untouched = text_equal(text_at(event, "kind"), "register");
+            break;
+        }
+    }
+    return true;
+}
+
+bool import_object(import_reach *reach, const import_item *item, arena *memory, import_outcome *out,
+                   error *err)
+{
+    const invocation *call = reach->call;
+    const char *route = thing_route(call->spec, item->kind, item->path, memory);
+    json_t *present;
+    *out = (import_outcome){IMPORT_NEW, NULL};
+    if (!remote_get(
+            call->server,
+            with_query(route, "snapshots", item->kind == THING_TABLE ? "refs" : NULL, memory),
+            memory, &present, err))
+        return (err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_VIEW ||
+                err->kind == ERROR_NO_NAMESPACE) &&
+               register_file(reach, item, false, memory, err);
+
+    const char *ours = text_at(present, "metadata-location");
+    local_history history;
+    out->status = IMPORT_PRESENT;
+    if (text_equal(ours, item->metadata_location))
+        return true;
+    TRY(read_history(call, item, memory, &history, err));
+    if (history.had_file || has_member(value_at(present, "metadata.metadata-log"), "metadata-file",
+                                       item->metadata_location)) {
+        out->note = "It has changed here since";
+        return true;
+    }
+    if (item->kind != THING_TABLE || !history.is_untouched ||
+        !share_folder(ours, item->metadata_location))
+        return fail(err, ERROR_CONFLICT,
+                    "The %s here is at %s, and the old catalog's at %s. To take the old catalog's, "
+                    "drop this one without --purge",
+                    thing_kind_names[item->kind], ours, item->metadata_location);
+    if (!flag_is_on(call, FLAG_UPDATE))
+        return fail(err, ERROR_CONFLICT,
+                    "It has changed in the old catalog since it was imported. Stop the writes "
+                    "there, and catch up with --update");
+    out->status = IMPORT_UPDATED;
+    return register_file(reach, item, true, memory, err);
+}

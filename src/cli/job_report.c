@@ -1,0 +1,126 @@
+#include "job_report.h"
+
+#include "client.h"
+
+static bool is_dry(const json_t *job)
+{
+    return json_is_true(value_at(job, "options.dry-run"));
+}
+
+static bool found_damage(const json_t *job)
+{
+    return json_is_false(value_at(job, "result.clean"));
+}
+
+const char *cell_task(const json_t *job, arena *memory)
+{
+    return text_format(memory, "%s%s", text_at(job, "task"), is_dry(job) ? " (dry run)" : "");
+}
+
+const char *cell_job_state(const json_t *job, arena *memory)
+{
+    const char *state = text_at(job, "state");
+    if (json_is_true(value_at(job, "cancelled")))
+        return "cancelled";
+    return found_damage(job) ? text_format(memory, "%s, found damage", state) : state;
+}
+
+static const char *cell_unless_zero(const json_t *count, arena *memory)
+{
+    return json_integer_value(count) ? cell_count(count, memory) : "";
+}
+
+/* A job's result holds only the first of many. */
+static void print_some(const invocation *call, const json_t *items, const listing_column *columns,
+                       size_t count, int64_t total)
+{
+    int64_t shown = (int64_t)json_array_size(items);
+    print_items(call, items, columns, count);
+    if (total > shown)
+        print_line("and %s more", format_count(total - shown, call->memory));
+}
+
+void job_print(const invocation *call, const json_t *job)
+{
+    static const listing_column facts[] = {
+        {"Job", "job-id", cell_plain, false},
+        {"Task", NULL, cell_task, false},
+        {"Table", NULL, cell_name, false},
+        {"State", NULL, cell_job_state, false},
+        {"Cause", "cause", cell_plain, false},
+        {"Skipped", "result.skipped", cell_plain, false},
+        {"Problems", "result.problem-count", cell_count, false},
+        {"Expired snapshots", "result.expired-snapshots", cell_count, false},
+        {"Removed refs", "result.removed-refs", cell_plain, false},
+        {"Listed files", "result.listed-files", cell_count, false},
+        {"Deleted files", "result.deleted-files", cell_count, false},
+        {"Freed", "result.deleted-bytes", cell_size, false},
+        {"Spared files", "result.spared-files", cell_unless_zero, false},
+        {"Failed deletions", "result.failed-files", cell_unless_zero, false},
+        {"Unreadable files", "result.unreadable-files", cell_unless_zero, false},
+        {"Manifests replaced", "result.manifests-replaced", cell_count, false},
+        {"Manifests created", "result.manifests-created", cell_count, false},
+        {"Manifests kept", "result.manifests-kept", cell_count, false},
+        {"Partitions", "result.partitions", cell_count, false},
+        {"Small files", "result.small-files", cell_count, false},
+        {"Files before", "result.files-before", cell_count, false},
+        {"Files after", "result.files-after", cell_count, false},
+        {"In Spark", "result.statements.spark", cell_plain, false},
+        {"Snapshot", "result.snapshot-id", cell_plain, false},
+    };
+    static const listing_column problems[] = {
+        {"PROBLEM", "kind", cell_plain, false},
+        {"PATH", "path", cell_plain, false},
+        {"DETAIL", "message", cell_plain, false},
+    };
+    static const listing_column paths[] = {{"WOULD BE DELETED", NULL, cell_plain, false}};
+    if (!print_item(call, job, facts, COUNT_OF(facts)))
+        return;
+    print_some(call, value_at(job, "result.problems"), problems, COUNT_OF(problems),
+               integer_at(job, "result.problem-count"));
+    if (is_dry(job)) {
+        print_some(call, value_at(job, "result.paths"), paths, COUNT_OF(paths),
+                   integer_at(job, "result.deleted-files"));
+        print_blank_line();
+        print_line("This was a dry run: nothing has changed.");
+    }
+}
+
+bool job_judge(const json_t *job, error *err)
+{
+    SCOPED_ARENA(scratch);
+    if (!text_equal(text_at(job, "state"), "done"))
+        return fail(err, ERROR_INVALID, "The job failed: %s", text_at(job, "cause"));
+    return !found_damage(job) ||
+           fail(err, ERROR_INVALID,
+                "%s has %s. Put the files back from a backup, or go back to a sound snapshot with "
+                "growler rollback",
+                cell_name(job, scratch),
+                format_amount(integer_at(job, "result.problem-count"), "problem", scratch));
+}
+
+void health_print(const invocation *call, const json_t *health)
+{
+    static const listing_column facts[] = {
+        {"Rows", "files.record-count", cell_count, false},
+        {"Size", "files.size-in-bytes", cell_size, false},
+        {"Partitions", "files.partition-count", cell_count, false},
+        {"Data files", "files.count", cell_count, false},
+        {"Small files", "files.small-count", cell_count, false},
+        {"Pending delete files", "deletes.pending-count", cell_unless_zero, false},
+        {"Manifests", "manifests.count", cell_count, false},
+        {"Snapshots", "snapshots.count", cell_count, false},
+        {"Oldest snapshot", "snapshots.oldest-timestamp-ms", cell_moment, false},
+    };
+    if (!print_item(call, health, facts, COUNT_OF(facts)))
+        return;
+    const json_t *tasks = value_at(health, "tasks");
+    print_blank_line();
+    print_heading(json_array_size(tasks) ? "What would help" : "No task is needed.");
+    for (size_t i = 0; i < json_array_size(tasks); i++) {
+        const json_t *task = json_array_get(tasks, i);
+        print_line("  growler maintain %s %s", shell_word(argument_at(call, 0), call->memory),
+                   text_at(task, "task"));
+        print_line("    %s", text_at(task, "reason"));
+    }
+}
