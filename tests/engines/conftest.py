@@ -1,5 +1,6 @@
 """Engines are slow to start, so all tests share one of each, and one server for them to use."""
 
+import socket
 import uuid
 from contextlib import closing
 
@@ -7,7 +8,9 @@ import pytest
 
 from engines.drivers.duckdb import DuckDb
 from engines.drivers.spark import start_spark
-from engines.drivers.trino import start_trino
+from engines.drivers.trino import start_trino, trino_catalog
+from engines.guarded import Guarded
+from support.access import new_principal
 from support.server import Backend
 from support.storages import S3Storage
 
@@ -21,13 +24,38 @@ def lake(postgres, minio, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(lake):
-    return lake.start()
+def trino_port():
+    """Servers are told it before Trino starts. A socket that never listens keeps it free."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def server(lake, trino_port):
+    return lake.start("--trino-url", f"http://127.0.0.1:{trino_port}", "--trino-catalog", "lake")
 
 
 @pytest.fixture(scope="session")
 def replica(lake):
-    return lake.start()
+    return lake.start("--job-workers", "0")
+
+
+def _guarded(access, postgres, minio, tmp_path_factory):
+    storage, folder = S3Storage(minio, access), tmp_path_factory.mktemp(access)
+    with Backend("postgres", postgres.create_database(), storage, folder) as backend:
+        yield Guarded(backend, access)
+
+
+@pytest.fixture(scope="session")
+def vending(postgres, minio, tmp_path_factory):
+    yield from _guarded("vend", postgres, minio, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def signing(postgres, minio, tmp_path_factory):
+    yield from _guarded("sign", postgres, minio, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
@@ -49,8 +77,11 @@ def spark(server, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trino(server, tmp_path_factory):
-    with start_trino(server, tmp_path_factory.mktemp("trino")) as started:
+def trino(server, vending, trino_port, tmp_path_factory):
+    """Besides `lake` it has the catalog `guarded`, where it logs in as the principal "trino"."""
+    login = new_principal(vending.admin, "trino").credential
+    catalogs = {"lake": trino_catalog(server), "guarded": trino_catalog(vending.server, login)}
+    with start_trino(catalogs, tmp_path_factory.mktemp("trino"), trino_port) as started:
         yield started
 
 

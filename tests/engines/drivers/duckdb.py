@@ -6,7 +6,8 @@ import duckdb
 
 
 class DuckDb:
-    def __init__(self, server):
+    def __init__(self, server, principal=None):
+        """As a `principal` it logs in, and has no storage keys of its own."""
         no_downloads = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         self._connection = duckdb.connect(config=no_downloads)
         for name in ("httpfs", "avro", "iceberg"):
@@ -14,18 +15,26 @@ class DuckDb:
             self._connection.load_extension(f"{folder}/{name}.duckdb_extension")
 
         storage = server.client_properties
-        self._connection.execute(f"""
-            SET TimeZone = 'UTC';
-            CREATE SECRET (
-                TYPE s3, URL_STYLE 'path', USE_SSL false,
-                ENDPOINT '{storage["s3.endpoint"].removeprefix("http://")}',
-                REGION '{storage["s3.region"]}',
-                KEY_ID '{storage["s3.access-key-id"]}',
-                SECRET '{storage["s3.secret-access-key"]}');
-            ATTACH 'default' AS lake (
-                TYPE iceberg, ENDPOINT '{server.url}',
-                AUTHORIZATION_TYPE 'none', ACCESS_DELEGATION_MODE 'none');
-        """)
+        endpoint = storage["s3.endpoint"].removeprefix("http://")
+        self._connection.execute(f"SET TimeZone = 'UTC'; SET s3_endpoint = '{endpoint}'")
+        if principal:
+            self._connection.execute(f"""
+                ATTACH 'default' AS lake (
+                    TYPE iceberg, ENDPOINT '{server.url}',
+                    CLIENT_ID '{principal.client_id}', CLIENT_SECRET '{principal.secret}');
+            """)
+        else:
+            self._connection.execute(f"""
+                CREATE SECRET (
+                    TYPE s3, URL_STYLE 'path', USE_SSL false,
+                    ENDPOINT '{endpoint}',
+                    REGION '{storage["s3.region"]}',
+                    KEY_ID '{storage["s3.access-key-id"]}',
+                    SECRET '{storage["s3.secret-access-key"]}');
+                ATTACH 'default' AS lake (
+                    TYPE iceberg, ENDPOINT '{server.url}',
+                    AUTHORIZATION_TYPE 'none', ACCESS_DELEGATION_MODE 'none');
+            """)
 
     def run(self, sql):
         """Runs one statement, and returns its rows as tuples."""

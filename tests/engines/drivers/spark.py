@@ -31,6 +31,13 @@ class Spark:
             session.conf.set(name, value)
         return Spark(session)
 
+    def with_catalog(self, properties):
+        """Another session, whose default catalog has these properties and none of `lake`'s."""
+        catalog = {"type": "rest", "cache-enabled": "false"} | properties
+        settings = {f"spark.sql.catalog.own.{name}": value for name, value in catalog.items()}
+        settings["spark.sql.catalog.own"] = "org.apache.iceberg.spark.SparkCatalog"
+        return self.another(settings | {"spark.sql.defaultCatalog": "own"})
+
 
 def _settings(server, folder):
     catalog = server.client_properties | {
@@ -67,3 +74,5 @@ def start_spark(server, folder):
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
     with SparkSession.builder.config(map=_settings(server, folder)).getOrCreate() as session:
         yield Spark(session)
+        # Catalogs go on renewing their tokens, and would log that the servers have gone.
+        session.sparkContext.setLogLevel("OFF")

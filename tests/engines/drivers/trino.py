@@ -1,11 +1,11 @@
-"""A one-node Trino, whose catalog `lake` is a growler."""
+"""A one-node Trino, whose catalogs are growlers."""
 
 from contextlib import contextmanager
 
 import trino.dbapi
 
 from engines.drivers.java import JAVA_HOME, TRINO_HOME
-from support.processes import clean_environment, free_port, spawn, wait_until
+from support.processes import clean_environment, spawn, wait_until
 
 
 class Trino:
@@ -28,7 +28,27 @@ def _write_properties(path, properties):
     path.write_text("".join(f"{name}={value}\n" for name, value in properties.items()))
 
 
-def _configure(server, folder, port):
+def trino_catalog(server, credential=None):
+    storage = server.client_properties
+    login = {
+        "iceberg.rest-catalog.security": "OAUTH2",
+        "iceberg.rest-catalog.oauth2.credential": credential,
+    }
+    return (login if credential else {}) | {
+        "connector.name": "iceberg",
+        "iceberg.catalog.type": "rest",
+        "iceberg.rest-catalog.uri": server.url,
+        "fs.hadoop.enabled": "false",
+        "fs.native-s3.enabled": "true",
+        "s3.endpoint": storage["s3.endpoint"],
+        "s3.region": storage["s3.region"],
+        "s3.path-style-access": "true",
+        "s3.aws-access-key": storage["s3.access-key-id"],
+        "s3.aws-secret-key": storage["s3.secret-access-key"],
+    }
+
+
+def _configure(catalogs, folder, port):
     (folder / "plugin").mkdir()
     (folder / "plugin/iceberg").symlink_to(TRINO_HOME / "plugin/iceberg")
     node = {
@@ -41,27 +61,16 @@ def _configure(server, folder, port):
         "plugin.dir": folder / "plugin",
         "web-ui.enabled": "false",
     }
-    storage = server.client_properties
-    catalog = {
-        "connector.name": "iceberg",
-        "iceberg.catalog.type": "rest",
-        "iceberg.rest-catalog.uri": server.url,
-        "fs.hadoop.enabled": "false",
-        "fs.native-s3.enabled": "true",
-        "s3.endpoint": storage["s3.endpoint"],
-        "s3.region": storage["s3.region"],
-        "s3.path-style-access": "true",
-        "s3.aws-access-key": storage["s3.access-key-id"],
-        "s3.aws-secret-key": storage["s3.secret-access-key"],
-    }
     _write_properties(folder / "etc/config.properties", node)
-    _write_properties(folder / "etc/catalog/lake.properties", catalog)
+    for name, catalog in catalogs.items():
+        _write_properties(folder / f"etc/catalog/{name}.properties", catalog)
 
 
 @contextmanager
-def start_trino(server, folder):
-    port, log = free_port(), folder / "log"
-    _configure(server, folder, port)
+def start_trino(catalogs, folder, port):
+    """`catalogs` has a `trino_catalog` for each name. Statements use `lake` by default."""
+    log = folder / "log"
+    _configure(catalogs, folder, port)
     command = [JAVA_HOME / "bin/java", "-Xmx1500m", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1"]
     command += ["-XX:ReservedCodeCacheSize=256m", "-Djdk.attach.allowAttachSelf=true"]
     command += [f"-Djava.io.tmpdir={folder}", "-Dconfig=etc/config.properties"]
