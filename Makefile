@@ -43,6 +43,9 @@ SCRIPTS = $(shell grep -rlIE '^.!/usr/bin/env bash' .ci tests)
 # Named by its requirements, so that checkouts which differ in them can share a cache.
 VENV := $(CACHE)/venv-$(firstword $(shell cksum < tests/requirements.txt))
 PYTHON := $(VENV)/bin/python
+NODE_TOOLS := $(CACHE)/node-$(firstword $(shell cksum < tests/console/package-lock.json))
+NODE_BIN := $(NODE_TOOLS)/node_modules/.bin
+PRETTIER := $(NODE_BIN)/prettier --print-width 100 --log-level warn src/console tests/console/*.cjs
 TEST_ENVIRONMENT = GROWLER_BINARY=$(abspath $(BUILD)/growler) PYTHON=$(PYTHON) \
 	GROWLER_CACHE=$(CACHE) PATH="$$PATH:$(CACHE)/minio/bin"
 API_TESTS = $(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/api -q --dist worksteal
@@ -51,7 +54,7 @@ API_TESTS = $(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/api -q --dist workstea
 REMAKE = $(MAKE) --no-print-directory -j$(JOBS)
 
 .PHONY: all run test test-programs test-unit test-api test-slow test-engines bench lint lint-tidy \
-	format clean FORCE
+	test-console lint-console format clean FORCE
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -133,6 +136,11 @@ test-slow: test-programs
 	@$(NEEDS) minio $(CACHE)/minio
 	$(API_TESTS) -n $(JOBS) -m slow $(ARGS)
 
+test-console:
+	@$(NEEDS) install build python console
+	@+$(REMAKE) --silent all $(VENV)/ready
+	$(SCRATCH:%=TMPDIR=%) $(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/console -q $(ARGS)
+
 test-engines:
 	@$(NEEDS) install build python test
 	@$(NEEDS) minio $(CACHE)/minio
@@ -155,8 +163,21 @@ lint:
 	$(VENV)/bin/ruff check --no-cache tests
 	$(VENV)/bin/ruff format --no-cache --check tests
 	shellcheck $(SCRIPTS)
+	@+$(REMAKE) lint-console
 	@echo clang-tidy
 	@+$(REMAKE) --silent --keep-going lint-tidy
+
+$(NODE_TOOLS)/ready:
+	@echo "Installing the packages of tests/console/package.json in $(NODE_TOOLS)"
+	@mkdir -p $(@D)
+	@cp tests/console/package.json tests/console/package-lock.json $(@D)
+	npm ci --prefix $(@D) --ignore-scripts --no-audit --no-fund --loglevel error
+	@touch $@
+
+lint-console: $(NODE_TOOLS)/ready
+	$(PRETTIER) --check
+	NODE_PATH=$(NODE_TOOLS)/node_modules $(NODE_BIN)/eslint -c tests/console/eslint.config.cjs src/console
+	$(NODE_BIN)/tsc -p tests/console
 
 lint-tidy: $(C_SOURCES:%.c=$(BUILD)/tidy/%)
 
@@ -168,8 +189,9 @@ $(BUILD)/tidy/%: $(BUILD)/obj/%.o $(wildcard .clang-tidy tests/.clang-tidy)
 
 format:
 	@$(NEEDS) install python lint
-	@+$(REMAKE) $(VENV)/ready --silent
+	@+$(REMAKE) $(VENV)/ready $(NODE_TOOLS)/ready --silent
 	@clang-format -i $(C_FILES)
+	$(PRETTIER) --write
 	$(VENV)/bin/ruff check --no-cache --select I --fix tests
 	$(VENV)/bin/ruff format --no-cache tests
 

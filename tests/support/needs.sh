@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What growler needs from the machine, in the groups build, python, test, lint and engines.
+# What growler needs from the machine, in the groups build, python, test, lint, console and engines.
 #
 #   needs.sh check GROUP...     fail, naming the packages, if anything is missing
 #   needs.sh install GROUP...   the same, but on Debian and Ubuntu install them
@@ -10,6 +10,7 @@ program() { type -P "$1"; }
 library() { pkg-config --exists "$1"; }
 c_compiler() { echo '#include <stdio.h>' | ${CC:-cc} -E -; }
 python_venv() { python3 -c 'import ensurepip'; }
+font() { compgen -G '/usr/share/fonts/*/*'; }
 postgres_server() { program initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb'; }
 
 # Group, Debian package, and the command that succeeds when it is there, however it was installed.
@@ -40,6 +41,12 @@ lint    check                 library check
 lint    clang-format          program clang-format
 lint    clang-tidy            program clang-tidy
 lint    shellcheck            program shellcheck
+lint    nodejs                program node
+lint    npm                   program npm
+console chromium              program chromium
+console fonts-dejavu-core     font
+console curl                  program curl
+console util-linux            program setpriv
 engines maven                 program mvn
 '
 

@@ -11,9 +11,9 @@ const FEWEST_BUCKETS = 7;
  * @param {string} title
  * @param {Bar[]} bars At least one.
  * @param {import("./frame.js").Unit} unit
- * @param {string} [tone]
+ * @param {{tone?: string, ranges?: boolean}} options With `ranges`, a tick is where its bar starts.
  */
-export function barChart(title, bars, unit, tone) {
+export function barChart(title, bars, unit, { tone, ranges } = {}) {
   const ticks = bars.map(({ tick }) =>
     tick.length > LONGEST_TICK ? `${tick.slice(0, LONGEST_TICK - 1)}…` : tick,
   );
@@ -21,7 +21,7 @@ export function barChart(title, bars, unit, tone) {
   /** @param {import("./frame.js").Plot} plot */
   function draw({ left, right, bottom, y }) {
     const slot = (right - left) / bars.length;
-    const width = Math.min(slot * 0.8, 64);
+    const width = ranges ? slot - 2 : Math.min(slot * 0.8, 64);
     const points = bars.map(({ label, value }, at) => ({
       x: left + slot * (at + 0.5),
       y: value ? Math.min(y(value), bottom - 2) : bottom,
@@ -43,7 +43,7 @@ export function barChart(title, bars, unit, tone) {
         }),
       ),
       ticks: points
-        .map(({ x }, at) => ({ x, text: ticks[at] }))
+        .map(({ x }, at) => ({ x: ranges ? x - slot / 2 : x, text: ticks[at] }))
         .filter((_, at) => at % every === 0),
       points,
     };
@@ -74,6 +74,6 @@ export function sizeHistogram(sizes) {
     "File sizes",
     bars,
     { ...COUNTS, exact: (value) => counted(value, "file") },
-    "violet",
+    { tone: "violet", ranges: true },
   );
 }

@@ -5,29 +5,32 @@ import { compact, count, size } from "../lib/format.js";
 
 /** @import {Content} from "../lib/dom.js" */
 
-/** @typedef {{exact: (value: number) => string, brief: (value: number) => string, base: number}} Unit */
+/**
+ * A round value is a power of `base` times one of `steps`.
+ * @typedef {{exact: (value: number) => string, brief: (value: number) => string, base: number,
+ *   steps: number[]}} Unit
+ */
 /** @typedef {{left: number, right: number, top: number, bottom: number, y: (value: number) => number}} Plot */
 /** @typedef {{x: number, y: number, label: string, value: string}} Point */
 /** @typedef {{marks: Content, ticks: {x: number, text: string}[], points: Point[]}} Drawing */
 
 /** @type {Unit} */
-export const COUNTS = { exact: count, brief: compact, base: 1000 };
+export const COUNTS = { exact: count, brief: compact, base: 10, steps: [1, 2, 5] };
 /** @type {Unit} */
-export const BYTES = { exact: size, brief: size, base: 1024 };
+export const BYTES = { exact: size, brief: size, base: 2, steps: [1] };
 
 const HEIGHT = 190;
 export const LETTER_WIDTH = 6.5;
 
 /**
- * Up to five round values from zero, the last of which is at least `largest`.
+ * Up to six round values from zero, the last of which is at least `largest`.
  * @param {number} largest
  * @param {Unit} unit
  */
-function gridValues(largest, { base }) {
-  const least = Math.max(largest / 4, 1);
+function gridValues(largest, { base, steps }) {
+  const least = Math.max(largest / 5, 1);
   const scale = base ** Math.floor(Math.log(least) / Math.log(base));
-  const step =
-    scale * ([1, 2, 5, 10, 20, 50, 100, 200, 500].find((each) => each * scale >= least) ?? base);
+  const step = scale * (steps.find((each) => each * scale >= least) ?? base);
   return Array.from({ length: Math.max(Math.ceil(largest / step), 1) + 1 }, (_, at) => at * step);
 }
 

@@ -1,6 +1,6 @@
 // Creating namespaces and tables.
 
-import { inferSchema } from "../api/catalog.js";
+import { createWithFieldIds, inferSchema } from "../api/catalog.js";
 import { change } from "../api/client.js";
 import { namespacePath, segment, specRoot } from "../api/paths.js";
 import { ApiError } from "../api/transport.js";
@@ -41,12 +41,15 @@ export function openCreateNamespace(parent) {
 
 /**
  * @param {ObjectName} at
- * @param {object} definition
+ * @param {Parameters<typeof createWithFieldIds>[1]} definition
+ * @param {boolean} keepsIds
  */
-async function createTable(at, definition) {
+async function createTable(at, definition, keepsIds) {
   segment(at.name); // Likewise.
   const create = () =>
-    change("POST", `${namespacePath(at)}/tables`, { name: at.name, ...definition });
+    keepsIds
+      ? createWithFieldIds(at, definition)
+      : change("POST", `${namespacePath(at)}/tables`, { name: at.name, ...definition });
   try {
     await create();
   } catch (error) {
@@ -80,7 +83,7 @@ export function openCreateTable(parent) {
   const partitionBy = select([["", "Nothing"]]);
   const transform = select(TRANSFORMS);
   const version = select(["2", "3"]);
-  /** @type {Promise<Schema> | undefined} */
+  /** @type {ReturnType<typeof inferSchema> | undefined} */
   let inferred;
   /** @type {ObjectName | undefined} */
   let created;
@@ -90,27 +93,33 @@ export function openCreateTable(parent) {
     const names = schema.fields
       .filter((each) => each.name && typeof each.type === "string")
       .map((each) => each.name);
-    fill(partitionBy, [...select([["", "Nothing"], ...names], partitionBy.value).options]);
+    const chosen = names.includes(partitionBy.value) ? partitionBy.value : "";
+    fill(
+      partitionBy,
+      partitionBy.options[0],
+      names.map((value) => h("option", { value }, value)),
+    );
+    partitionBy.value = chosen;
   }
 
   /** @param {File} file */
   async function readColumns(file) {
-    const { schema, "format-version": lowest } = await inferSchema(file);
-    version.value = String(Math.max(lowest, Number(version.value)));
-    offerColumns(schema);
-    return schema;
+    const found = await inferSchema(file);
+    version.value = String(Math.max(found["format-version"], Number(version.value)));
+    offerColumns(found.schema);
+    return found;
   }
 
   const files = uploader({
     required: false,
-    hint: "Choose or drop files to take the columns from the first, and upload them all. Or type the columns below.",
+    hint: "The first gives the columns, and all are uploaded. Or type the columns below.",
     onChoose([file]) {
       if (created) return;
       const reading = (inferred = file && readColumns(file));
       fill(
         columns,
         file
-          ? later(async () => h("div", "preview", columnListing(await reading)))
+          ? later(async () => h("div", "preview", columnListing((await reading).schema)))
           : editor.element,
       );
       if (file) name.value ||= file.name.replace(/\..*/, "");
@@ -133,7 +142,7 @@ export function openCreateTable(parent) {
     h(
       "div",
       "fields",
-      field("Partition by", partitionBy),
+      field("Partition by", partitionBy, "One partition to a file."),
       field("Transform", transform),
       field("Format version", version),
     ),
@@ -142,13 +151,15 @@ export function openCreateTable(parent) {
   async function submit() {
     if (!created) {
       const at = { ...parent, namespace: parseDotted(namespace.value), name: name.value };
-      const schema = (await inferred) ?? editor.schema();
+      const found = await inferred;
+      const schema = found?.schema ?? editor.schema();
       const spec = partitionSpec(schema, partitionBy.value, transform.value);
-      await createTable(at, {
-        schema,
-        "partition-spec": spec,
-        properties: { "format-version": version.value },
-      });
+      const properties = { "format-version": version.value };
+      await createTable(
+        at,
+        { schema, "partition-spec": spec, properties },
+        Boolean(found?.["keep-field-ids"]),
+      );
       created = at;
       dialog.addEventListener("close", () => go(objectLink("table", at)));
       fill(definition, notice("good", `${dotted(...at.namespace, at.name)} has been created.`));

@@ -4,10 +4,9 @@ import { change, get } from "../api/client.js";
 import { ownTablePath } from "../api/paths.js";
 import { fill, h } from "../lib/dom.js";
 import { count, counted, sentence, size } from "../lib/format.js";
-import { refresh } from "../lib/links.js";
 import { badge, button, card, muted, tiles } from "../widgets/blocks.js";
 import { field, input, openForm } from "../widgets/dialog.js";
-import { later, notice, problem, toast } from "../widgets/feedback.js";
+import { later, notice, problem } from "../widgets/feedback.js";
 import { jobList, statementBlocks } from "../widgets/jobs.js";
 
 /** @import {Health, Table} from "../api/types.js" */
@@ -61,8 +60,9 @@ const OPTIONS = {
 /**
  * @param {Table} table
  * @param {Task} task
+ * @param {() => void} onStart
  */
-function openTask(table, { task, does, deletes, options }) {
+function openTask(table, { task, does, deletes, options }, onStart) {
   const hints =
     task === "check" ? options : { ...options, "dry-run": "Only report what it would do." };
   const controls = Object.entries(hints).map(([key, hint]) => ({
@@ -70,7 +70,7 @@ function openTask(table, { task, does, deletes, options }) {
     hint,
     control: input({ type: OPTIONS[key].type }),
   }));
-  openForm({
+  const { dialog } = openForm({
     title: `${sentence(task)}: ${table.name}`,
     body: [
       muted(does, deletes && " This cannot be undone."),
@@ -83,8 +83,7 @@ function openTask(table, { task, does, deletes, options }) {
         controls.map(({ key, control }) => [key, OPTIONS[key].read(control)]),
       );
       await change("POST", `${ownTablePath(table)}/maintenance`, { task, ...chosen });
-      toast("The job has been queued.");
-      refresh();
+      dialog.addEventListener("close", onStart);
     },
   });
 }
@@ -92,8 +91,9 @@ function openTask(table, { task, does, deletes, options }) {
 /**
  * @param {Table} table
  * @param {Health["tasks"]} advice
+ * @param {() => void} onStart
  */
-function taskList(table, advice) {
+function taskList(table, advice, onStart) {
   const all = TASKS.map((task) => ({
     task,
     advised: advice.find((each) => each.task === task.task),
@@ -117,7 +117,7 @@ function taskList(table, advice) {
       return h(
         "li",
         "",
-        button(sentence(task.task), () => openTask(table, task), advised ? "primary" : ""),
+        button(sentence(task.task), () => openTask(table, task, onStart), advised ? "primary" : ""),
         text,
       );
     });
@@ -160,18 +160,26 @@ export function healthTab(table, _, signal) {
       /** @type {Health} */
       const health = await get(`${ownTablePath(table)}/health`, {}, signal);
       fill(top, measures(health));
-      fill(bottom, taskList(table, health.tasks));
+      fill(bottom, taskList(table, health.tasks, showJobs));
     } catch (error) {
       fill(top, problem(error));
-      fill(bottom, taskList(table, []));
+      fill(bottom, taskList(table, [], showJobs));
     }
     return [top, bottom];
   }
-  return [
-    later(measure),
-    card(
-      "Jobs",
-      later(() => jobList(table, signal, { onFinish: measure })),
-    ),
-  ];
+
+  const jobs = h("div", { tabindex: -1, class: "target" });
+  let watch = new AbortController();
+  function watchJobs() {
+    watch.abort();
+    watch = new AbortController();
+    return jobList(table, AbortSignal.any([signal, watch.signal]), { onFinish: measure });
+  }
+
+  // The job may have ended before it is first seen, so the table is measured again too.
+  async function showJobs() {
+    fill(jobs, h("div", "stack", await watchJobs().catch(problem))).focus();
+    await measure();
+  }
+  return [later(measure), card("Jobs", fill(jobs, later(watchJobs)))];
 }

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
 import { ancestry, layOut } from "../lib/lineage.js";
 import { go, objectLink } from "../lib/links.js";
-import { blank, button, card, code, muted, when } from "../widgets/blocks.js";
+import { badge, blank, button, card, code, muted, when } from "../widgets/blocks.js";
 import { select } from "../widgets/dialog.js";
 import { notice } from "../widgets/feedback.js";
 import { openSnapshot } from "./snapshot.js";
@@ -59,7 +59,13 @@ function graph(table, rows) {
     );
     const parts = [
       h("span", `operation ${OPERATION_TONES[operation] ?? ""}`, operation),
-      h("span", "row effect", labels, effect(snapshot)),
+      h(
+        "span",
+        "row effect",
+        labels,
+        !names.length && !row.arriving.length && badge("on no branch"),
+        effect(snapshot),
+      ),
       h("span", "id muted", code(snapshot["snapshot-id"])),
       when(snapshot["timestamp-ms"]),
     ];

@@ -1,6 +1,8 @@
 // One snapshot's details, and moving a branch to it.
 
 import { commit } from "../api/catalog.js";
+import { change } from "../api/client.js";
+import { ownTablePath } from "../api/paths.js";
 import { h } from "../lib/dom.js";
 import { count, counted, isCount, moment, sentence, size } from "../lib/format.js";
 import { ancestry, snapshotsById } from "../lib/lineage.js";
@@ -12,7 +14,17 @@ import { toast } from "../widgets/feedback.js";
 /** @import {Snapshot, Table} from "../api/types.js" */
 
 /**
- * Moves a branch only from the head that was shown, so that no unseen commit is undone.
+ * @param {Table} table
+ * @param {string} branch
+ * @param {Snapshot} target
+ */
+function rollBack(table, branch, target) {
+  const body = { branch, "snapshot-id": BigInt(target["snapshot-id"]) };
+  return change("POST", `${ownTablePath(table)}/rollback`, body);
+}
+
+/**
+ * To any snapshot, but only from the head that was shown.
  * @param {Table} table
  * @param {string} branch
  * @param {Snapshot} target
@@ -43,8 +55,9 @@ function moveBranch(table, branch, target) {
  * @param {Snapshot} target
  * @param {string[]} branches
  * @param {string} action
+ * @param {typeof rollBack} move
  */
-function openMove(table, target, branches, action) {
+function openMove(table, target, branches, action, move) {
   const consequence = muted();
   const branch = select(branches, "main", { change: explain });
   function explain() {
@@ -60,7 +73,7 @@ function openMove(table, target, branches, action) {
         ? `: ${counted(after, "row")} in place of ${count(before)}.`
         : ".",
       leaving
-        ? ` That takes ${counted(leaving, "snapshot")} off the branch, which you can undo until they expire.`
+        ? ` That takes ${counted(leaving, "snapshot")} off the branch${move === rollBack ? ", and any that are newer than this page" : ""}. It can be undone until they expire.`
         : "",
     ].join("");
   }
@@ -71,7 +84,7 @@ function openMove(table, target, branches, action) {
     action,
     destructive: true,
     async submit() {
-      await moveBranch(table, branch.value, target);
+      await move(table, branch.value, target);
       toast(`${branch.value} is now at ${target["snapshot-id"]}.`);
       go(objectLink("table", table, "history"));
     },
@@ -91,9 +104,14 @@ function moves(table, snapshot) {
     .map(([name]) => name);
   const isOffMain = branches.some(([name]) => name === "main") && !ahead.includes("main");
   return [
-    isOffMain && button("Move main here…", () => openMove(table, snapshot, ["main"], "Move main")),
+    isOffMain &&
+      button("Move main here…", () => openMove(table, snapshot, ["main"], "Move main", moveBranch)),
     ahead.length > 0 &&
-      button("Roll back to here…", () => openMove(table, snapshot, ahead, "Roll back"), "primary"),
+      button(
+        "Roll back to here…",
+        () => openMove(table, snapshot, ahead, "Roll back", rollBack),
+        "primary",
+      ),
   ];
 }
 

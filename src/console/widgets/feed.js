@@ -136,5 +136,5 @@ export async function feed(at, signal, limit) {
   }
 
   poll(signal, () => POLL_MS, readNewer, report);
-  return [failure, nothing, list, h("div", "", older)];
+  return [failure, nothing, list, older];
 }

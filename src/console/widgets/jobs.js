@@ -187,7 +187,7 @@ export async function jobList(at, signal, { state, onFinish } = {}) {
       jobs.length
         ? listing(jobs, columns, { first: pageSize })
         : muted("No jobs. Finished ones are kept for seven days."),
-      next && h("div", "", button("Show older", showOlder, "small")),
+      next && button("Show older", showOlder, "small"),
     );
     if (focused) document.getElementById(focused)?.focus();
   }
