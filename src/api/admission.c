@@ -153,7 +153,7 @@ bool call_admit(api_call *call, error *err)
 bool call_reconsider(api_call *call, error *err)
 {
     const document *version;
-    TRY(call->route->flags & ROUTE_COMMIT);
+    TRY((call->route->flags & ROUTE_COMMIT) && error_status(err) < 500);
     TRY(catalog_reconsider_refusal(&call->catalog, call->name.name ? &call->name : NULL,
                                    call->transaction, &version, err));
     return !call->name.name || reply_document(call, version);

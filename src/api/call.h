@@ -99,6 +99,7 @@ bool reply_new_table(api_call *call, const object_row *row, const document *vers
 void reply_header(api_call *call, const char *name, const char *text);
 const char *document_etag(const document *version, bool refs_only, const char *tag, arena *memory);
 
+int error_status(const error *reason);
 void reply_error(const http_request *request, const error *reason, http_response *response);
 
 /* Enters, admits and runs a change, at most once for its idempotency key. */

@@ -28,10 +28,7 @@ static api_call call_of(const api_options *options, const http_request *request,
 static bool admit(void *context, const http_request *request, error *err)
 {
     api_call call = call_of(context, request, NULL);
-    if (call.route->needs != PRIVILEGE_NONE)
-        return call_enter(&call, err);
-    return !http_header(request, "Content-Length") ||
-           fail(err, ERROR_TOO_LARGE, "The body is past this route's limit of 1 MiB");
+    return call.route->needs == PRIVILEGE_NONE || call_enter(&call, err);
 }
 
 static void refuse(void *context, const http_request *request, const error *reason,
@@ -64,7 +61,10 @@ void api_mount(const api_options *options, arena *memory, http_options *listener
     ARRAY_OF(http_route) routes = {0};
     for (const api_route *row = api_routes; row < api_routes + api_route_count; row++) {
         http_route route = {row->method, row->pattern,
-                            row->flags & ROUTE_UPLOAD ? HTTP_BODY_FILE : HTTP_BODY_MEMORY, row};
+                            row->flags & ROUTE_UPLOAD      ? HTTP_BODY_FILE
+                            : row->needs == PRIVILEGE_NONE ? HTTP_BODY_SMALL
+                                                           : HTTP_BODY_MEMORY,
+                            row};
         ARRAY_PUSH(memory, routes, route);
         if (text_starts_with(row->pattern, SPEC_ROOT)) {
             route.pattern = text_format(memory, "/v1%s", row->pattern + strlen(SPEC_ROOT));

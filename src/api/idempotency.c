@@ -137,7 +137,8 @@ bool run_change(api_call *call, error *err)
         return call_reconsider(call, err);
 
     keyed_outcome stored = {0};
-    TRY(!key || (bind_key(call, key, err) && catalog_find_outcome(&call->catalog, &stored, err)));
+    if (key && !(bind_key(call, key, err) && catalog_find_outcome(&call->catalog, &stored, err)))
+        return call_reconsider(call, err);
     if (stored.key)
         return replay(call, &stored, err);
     if (!call_admit(call, err))

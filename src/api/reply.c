@@ -43,9 +43,14 @@ static const struct {
     [ERROR_INTERNAL] = {500, "InternalServerError"},
 };
 
+int error_status(const error *reason)
+{
+    return exceptions[reason->kind].status;
+}
+
 void reply_error(const http_request *request, const error *reason, http_response *response)
 {
-    response->status = exceptions[reason->kind].status;
+    response->status = error_status(reason);
     buffer out = buffer_new(request->memory);
     json_open_object(&out, NULL);
     json_open_object(&out, "error");

@@ -27,7 +27,7 @@ static bool older_writer_has_turn(const commit_batch *batch, const object_row *r
 {
     int64_t now = clock_now_ms();
     for (size_t i = 0; i < batch->key_count; i++)
-        if (rows[i].turn_since_us && rows[i].turn_since_us < batch->turn_since_us &&
+        if (rows[i].turn_since_us > 0 && rows[i].turn_since_us < batch->turn_since_us &&
             rows[i].turn_until_ms > now &&
             rows[i].turn_until_ms - now <= 2 * (int64_t)LONGEST_TURN_MS)
             return true;
@@ -97,8 +97,14 @@ static bool look_up_rows(const commit_batch *batch, arena *memory, object_row *r
         STORE_SESSION(session, batch->call->owner->options.database, memory);
         return store_find_objects(&session, batch->keys, batch->key_count, rows, err);
     }
-    for (size_t i = 0; i < batch->key_count; i++)
+    map seen = map_new(memory);
+    for (size_t i = 0; i < batch->key_count; i++) {
         TRY(call_resolve(batch->call, &batch->keys[i], memory, &rows[i], err));
+        if (batch->key_count > 1 && rows[i].id && map_put_id(&seen, rows[i].id, rows))
+            return fail(
+                err, ERROR_INVALID,
+                "The request names one table both as it was pinned and as it has been renamed");
+    }
     return true;
 }
 

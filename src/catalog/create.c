@@ -42,7 +42,8 @@ static bool claim_for_now(store_session *session, const new_claims *claims,
 {
     TRY(store_begin(session, LOCK_STRUCTURE, err));
     ARRAY_EACH (wanted, *claims)
-        TRY(clear_for_claim(session, wanted, 0, err) &&
+        TRY(clear_for_claim(session, &(claimant){wanted->call, .is_staged = true}, &wanted->folder,
+                            err) &&
             store_add_staged_claim(session, table, wanted->folder.key,
                                    clock_now_ms() + STAGED_CLAIM_MS, err));
     return store_commit(session, NULL, err) ||
@@ -62,8 +63,8 @@ static bool stage(catalog_call *call, const change *wanted, const document **out
     TRY(!own_properties_differ(NULL, wanted->created.table.properties) ||
         check_namespace_access(call, name->namespace_path, PRIVILEGE_MANAGE,
                                TO_CHANGE_OWN_PROPERTIES, err));
-    TRY(collect_claims(&session, &(claimant){call, name->namespace_path, 0}, NULL, &wanted->created,
-                       &claims, err));
+    TRY(collect_claims(&session, &(claimant){call, name->namespace_path, .is_staged = true}, NULL,
+                       &wanted->created, &claims, err));
     TRY(!call_delegation(call) ||
         claim_for_now(&session, &claims,
                       &(staged_table){call->who->identity, row.namespace_id, name->name}, err));
@@ -136,9 +137,11 @@ bool catalog_register(catalog_call *call, object_kind kind, const char *namespac
         check_name_is_free(&wanted.key, &row, call->memory, err));
     if (!location_parse(wanted.registered_file, call->memory, &file, err))
         return cursor_fail(request, "metadata-location", err, "%s", err->message);
-    claimant by = {call, namespace_path, row.id};
+    claimant by = {call, namespace_path, .object_id = row.id};
     TRY(check_may_pick(&session, &by, &file, err) && check_readable(&session, &by, &file, err));
-    TRY(take_up_file(&session, &by, &(location_list){0}, &file, &wanted.taken_up, err));
-    TRY(metadata_read(call, kind, &file, NULL, call->memory, &wanted.created, err));
+    location_list own;
+    TRY(metadata_read(call, kind, &file, NULL, call->memory, &wanted.created, err) &&
+        metadata_places(&wanted.created, call->memory, &own, err));
+    TRY(take_up_file(&session, &by, &own, &file, &wanted.taken_up, err));
     return commit_creation(call, &wanted, out, err);
 }

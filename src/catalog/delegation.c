@@ -72,11 +72,15 @@ static bool scope_of_table(const catalog_call *call, const object_row *row, bool
 static bool scope_of_row(const catalog_call *call, const object_key *key, const object_row *row,
                          storage_scope *out, error *err)
 {
+    /* A dropped table's claims may by now surround another table. Only a pin needs them, to read.
+     */
     bool is_dropped = row->access_path && !row->namespace_id;
+    *out = (storage_scope){.holder = call->who->name};
     return check_object_access(call, key, row, PRIVILEGE_READ, "", err) &&
-           scope_of_table(call, row,
-                          !is_dropped && level_on_object(call, key, row) >= PRIVILEGE_WRITE, out,
-                          err);
+           ((is_dropped && (!row->is_pinned || row->has_heir)) ||
+            scope_of_table(call, row,
+                           !is_dropped && level_on_object(call, key, row) >= PRIVILEGE_WRITE, out,
+                           err));
 }
 
 /* Empty unless the caller has staged a table under the name, and may still create it. */

@@ -151,21 +151,19 @@ static bool check_folders_are_claimed(const stored_version *wanted, const object
                                       arena *memory, error *err)
 {
     STORE_SESSION(session, wanted->call->owner->options.database, memory);
-    const char *folders[MOST_FOLDERS];
-    size_t count = metadata->kind == OBJECT_FUNCTION || wanted->row->has_heir
-                       ? 0
-                       : metadata_folders(metadata, folders);
-    claim_list claims = {0};
-    TRY(!count || store_list_claims(&session, wanted->row->id, &claims, err));
-    for (size_t i = 0; i < count; i++) {
-        location folder;
-        if (!location_parse_folder(folders[i], memory, &folder, err) ||
-            !claims_cover(&claims, &folder))
+    location_list folders;
+    claim_list claims;
+    if (metadata->kind == OBJECT_FUNCTION || wanted->row->has_heir)
+        return true;
+    if (!metadata_places(metadata, memory, &folders, err))
+        return fail_within(err, ERROR_CORRUPT, "The metadata file %s", wanted->file.text);
+    TRY(store_list_claims(&session, wanted->row->id, &claims, err));
+    ARRAY_EACH (folder, folders)
+        if (!claims_cover(&claims, folder))
             return fail(err, ERROR_CORRUPT,
                         "The metadata file %s names the folder %s, which is not the %s's own. Was "
                         "the file overwritten?",
-                        wanted->file.text, folders[i], object_kind_names[metadata->kind]);
-    }
+                        wanted->file.text, folder->text, object_kind_names[metadata->kind]);
     return true;
 }
 

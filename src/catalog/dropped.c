@@ -10,12 +10,20 @@
 #include "resolve.h"
 #include "state.h"
 
-/* Raises the version, so that a commit which is under way loses its swap. */
+enum {
+    DROP_TURN_MS = 2000
+};
+
+/*
+ * Raises the version, so that a commit which is under way loses its swap. One that has landed since
+ * the look may have protected the table, so the drop looks again, with a turn like any writer's.
+ */
 static bool begin_drop(const catalog_call *call, store_session *session, const object_key *key,
                        drop_terms terms, object_row *row, error *err)
 {
     terms.namespace_path = key->name.namespace_path;
     terms.principal = call->who->name;
+    int64_t arrived_us = clock_now_us();
     int64_t deadline = clock_steady_ms() + call->owner->options.commit_timeout_ms;
     do {
         object_row seen;
@@ -26,12 +34,17 @@ static bool begin_drop(const catalog_call *call, store_session *session, const o
             TRY(err->kind == ERROR_LOST_SWAP);
             continue;
         }
-        TRY(check_not_protected(call, key, version, err));
         TRY(store_begin(session, LOCK_STRUCTURE, err) &&
             store_find_objects(session, key, 1, row, err));
-        if (row->id == seen.id)
-            return store_drop_object(session, row, &terms, err);
+        if (row->id == seen.id) {
+            TRY(check_not_protected(call, session, key, version, err) &&
+                store_drop_object(session, row, &terms, err));
+            if (text_equal(row->commit_id, seen.commit_id))
+                return true;
+        }
         store_session_end(session);
+        if (!store_take_turn(session, seen.id, arrived_us, clock_now_ms() + DROP_TURN_MS, err))
+            return fail_within(err, ERROR_UNAVAILABLE, "Nothing was dropped");
     } while (clock_steady_ms() < deadline);
     return fail(err, ERROR_UNAVAILABLE, "The %s keeps changing", object_kind_names[key->kind]);
 }

@@ -112,14 +112,12 @@ bool catalog_authorize_object(const catalog_call *call, object_kind kind, const 
 bool catalog_reconsider_refusal(const catalog_call *call, const object_name *name,
                                 const char *transaction_id, const document **out, error *err)
 {
-    TRY(call->house && call->body_hash &&
-        (err->kind == ERROR_UNAUTHORIZED || err->kind == ERROR_FORBIDDEN ||
-         err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_NAMESPACE ||
-         err->kind == ERROR_TRANSACTION_ENDED));
+    TRY(call->house);
     CALL_SESSION(session, call);
     commit_record landed = {0};
     error problem;
-    bool has_ended = transaction_id && err->kind == ERROR_TRANSACTION_ENDED;
+    bool has_ended =
+        transaction_id && uuid_is_valid(transaction_id) && err->kind == ERROR_TRANSACTION_ENDED;
     if ((has_ended && !store_find_published_commit(&session, transaction_id, name, call->body_hash,
                                                    &landed, &problem)) ||
         (!landed.commit_id && !store_find_landed_commit(&session, call->house->id, name,
@@ -140,5 +138,5 @@ bool catalog_reconsider_refusal(const catalog_call *call, const object_name *nam
         return true;
     return fail_within(err, ERROR_OUTCOME_UNKNOWN,
                        "This commit took effect when it was first sent, so its files must be kept. "
-                       "Since then the table has been renamed or dropped, or access has ended");
+                       "It cannot be answered again");
 }

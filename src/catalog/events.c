@@ -11,7 +11,9 @@
 
 enum {
     ROWS_AT_ONCE = 1000,
-    MOST_SCANNED = 100 * ROWS_AT_ONCE
+    PLACES_AT_ONCE = 10 * ROWS_AT_ONCE, /* bounds a query where few events are the warehouse's */
+    MOST_BATCHES = 100,
+    FRUITLESS_PAUSE_MS = 200, /* so that changes which a reader does not want cost it little */
 };
 
 typedef struct {
@@ -101,7 +103,11 @@ static bool read_batch(feed_reader *reader, error *err)
     event_range *range = &reader->range;
     event_rows rows;
     int64_t expired_through;
-    TRY(store_read_events(&session, range, &rows, &expired_through, err));
+    event_range window = *range;
+    if (!range->object_id && range->through - range->above > PLACES_AT_ONCE)
+        *(range->newest_first ? &window.above : &window.through) =
+            range->newest_first ? range->through - PLACES_AT_ONCE : range->above + PLACES_AT_ONCE;
+    TRY(store_read_events(&session, &window, &rows, &expired_through, err));
     if (range->above < expired_through && !range->newest_first && reader->has_cursor)
         return fail(err, ERROR_CURSOR_EXPIRED,
                     "The cursor is older than the retention of events (--event-retention), and "
@@ -124,7 +130,7 @@ static bool read_batch(feed_reader *reader, error *err)
     }
     if (rows.count < range->limit)
         *(range->newest_first ? &range->through : &range->above) =
-            range->newest_first ? range->above : range->through;
+            range->newest_first ? window.above : window.through;
     return true;
 }
 
@@ -166,13 +172,6 @@ static bool start_range(feed_reader *reader, const feed_bounds *bounds, error *e
     return true;
 }
 
-static bool advance(const catalog_call *call, feed_bounds *bounds, error *err)
-{
-    SCOPED_ARENA(scratch);
-    STORE_SESSION(session, call->owner->options.database, scratch);
-    return store_advance_feed(&session, bounds, err);
-}
-
 /* Access is read after the feed's end, so that no event is hidden by grants older than it. */
 bool catalog_list_events(catalog_call *call, const event_request *request, slice *reply, error *err)
 {
@@ -184,22 +183,23 @@ bool catalog_list_events(catalog_call *call, const event_request *request, slice
                            .limit = ROWS_AT_ONCE},
                           .out = buffer_new(call->memory)};
     feed_bounds bounds;
-    TRY(choose_object(call, request, &reader.range.object_id, err) && advance(call, &bounds, err) &&
-        start_range(&reader, &bounds, err));
+    CALL_SESSION(session, call);
+    TRY(choose_object(call, request, &reader.range.object_id, err) &&
+        store_advance_feed(&session, &bounds, err) && start_range(&reader, &bounds, err));
     json_open_object(&reader.out, NULL);
     json_open_array(&reader.out, "events");
 
-    for (;;) {
+    for (bool has_waited = false; !has_waited || !is_read_through(&reader); has_waited = true) {
         TRY(is_read_through(&reader) || call_refresh_now(call, err));
-        for (size_t scanned = 0;
-             !is_read_through(&reader) && reader.written < request->limit && scanned < MOST_SCANNED;
-             scanned += ROWS_AT_ONCE)
+        for (int batch = 0;
+             batch < MOST_BATCHES && !is_read_through(&reader) && reader.written < request->limit;
+             batch++)
             TRY(read_batch(&reader, err));
-        if (reader.written || !is_read_through(&reader) ||
-            !feed_wait(call->owner->feed, reader.range.above, deadline))
+        if (reader.written || !is_read_through(&reader))
             break;
-        TRY(advance(call, &bounds, err));
-        reader.range.through = bounds.last_place;
+        if (has_waited)
+            clock_sleep_ms(FRUITLESS_PAUSE_MS);
+        feed_wait(call->owner->feed, &reader.range.through, deadline);
     }
 
     json_close_array(&reader.out);

@@ -17,6 +17,7 @@ struct feed_watch {
     pthread_cond_t nudged; /* only the one who is to ask waits for this */
     int64_t last_place;
     int64_t asked_at;
+    uint64_t answers;
     bool has_asker;
     bool has_news;
     bool is_closed;
@@ -66,20 +67,24 @@ static bool ask_when_due(feed_watch *self, int64_t deadline)
     bool answered = store_advance_feed(&session, &bounds, &ignored);
 
     pthread_mutex_lock(&self->mutex);
-    if (answered)
+    if (answered) {
         self->last_place = bounds.last_place;
+        self->answers++;
+    }
     return answered;
 }
 
-bool feed_wait(feed_watch *self, int64_t place, int64_t deadline)
+void feed_wait(feed_watch *self, int64_t *last_place, int64_t deadline)
 {
     SCOPED_LOCK(&self->mutex);
     bool answered = true;
     /* What was last heard may be from before the database fell back to a backup. */
-    int64_t heard_at = self->asked_at;
+    uint64_t answers_before = self->answers;
     while (answered && !self->is_closed && clock_steady_ms() < deadline) {
-        if (self->last_place > place && self->asked_at != heard_at)
-            return true;
+        if (self->last_place > *last_place && self->answers != answers_before) {
+            *last_place = self->last_place;
+            return;
+        }
         if (self->has_asker) {
             condition_wait_until(&self->answered, &self->mutex, deadline);
             continue;
@@ -89,5 +94,4 @@ bool feed_wait(feed_watch *self, int64_t place, int64_t deadline)
         self->has_asker = false;
         pthread_cond_broadcast(&self->answered);
     }
-    return !answered;
 }

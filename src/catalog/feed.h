@@ -13,5 +13,6 @@ void feed_notify(feed_watch *self);
 /* Ends every wait, now and from now on. */
 void feed_close(feed_watch *self);
 
-/* Whether the feed has gone past the place by the deadline. A failure to ask counts as yes. */
-bool feed_wait(feed_watch *self, int64_t place, int64_t deadline);
+/* Waits for the feed to go past `*last_place`, and moves that to its end. It stays at the deadline,
+ * and after a failure to ask. */
+void feed_wait(feed_watch *self, int64_t *last_place, int64_t deadline);

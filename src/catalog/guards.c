@@ -9,12 +9,12 @@
 
 #define PROTECTED_PROPERTY "growler.protected"
 
-bool check_not_protected(const catalog_call *call, const object_key *key, const document *version,
-                         error *err)
+bool check_not_protected(const catalog_call *call, store_session *session, const object_key *key,
+                         const document *version, error *err)
 {
     bool is_protected = false;
     TRY(key->kind == OBJECT_FUNCTION ||
-        inherited_switch(call, version ? metadata_properties(&version->metadata) : NULL,
+        inherited_switch(call, session, version ? metadata_properties(&version->metadata) : NULL,
                          key->name.namespace_path, PROTECTED_PROPERTY, &is_protected, err));
     return !is_protected ||
            fail(err, ERROR_FORBIDDEN,
@@ -70,8 +70,8 @@ static bool check_not_doomed(const commit_attempt *attempt, const commit_target 
                              const change *wanted, error *err)
 {
     const taken_files *taken = &wanted->taken_up;
-    bool may_be_doomed =
-        target->row.doomed_until_ms > attempt->now_ms - DOOM_MS || taken->checked_folders.count;
+    bool may_be_doomed = target->row.doomed_until_ms > attempt->now_ms - DOOM_MS ||
+                         taken->lent.count || wanted->registered_file;
     if (!may_be_doomed || taken_files_check_not_doomed(attempt->session, &taken->keys, err))
         return true;
     return err->kind == ERROR_CONFLICT && wanted->registered_file &&
@@ -149,6 +149,20 @@ static bool keep_pinned_heads(commit_attempt *attempt, const catalog_call *call,
     return true;
 }
 
+/* A new branch asserts no head, so nothing else notices that its parent's files are being deleted.
+ */
+static bool check_parent_is_kept(const commit_attempt *attempt, const commit_target *target,
+                                 int64_t added_id, const table_metadata *next, error *err)
+{
+    const snapshot *added =
+        target->row.doomed_until_ms > attempt->now_ms ? table_find_snapshot(next, added_id) : NULL;
+    return !added || added->parent_id == NO_SNAPSHOT ||
+           table_find_snapshot(next, added->parent_id) ||
+           table_find_snapshot(&target->draft.table, added->parent_id) ||
+           fail(err, ERROR_CONFLICT, "The parent of the snapshot %" PRId64 " has been expired",
+                added_id);
+}
+
 /* Registering over a table is also how one whose metadata is lost is mended. */
 static bool properties_before(const commit_attempt *attempt, const catalog_call *call,
                               const commit_target *target, const change *wanted, const json_t **out,
@@ -157,7 +171,7 @@ static bool properties_before(const commit_attempt *attempt, const catalog_call 
     const document *replaced = NULL;
     if (wanted->type == CHANGE_CREATE && wanted->registered_file && target->row.id)
         TRY(document_fetch_if_sound(call, &target->row, attempt->memory, &replaced, err) &&
-            check_not_protected(call, target->key, replaced, err));
+            check_not_protected(call, attempt->session, target->key, replaced, err));
     *out = wanted->type != CHANGE_CREATE ? metadata_properties(&target->draft)
            : replaced                    ? metadata_properties(&replaced->metadata)
                                          : NULL;
@@ -175,6 +189,9 @@ bool guard_result(commit_attempt *attempt, const catalog_call *call, commit_targ
                                       TO_CHANGE_OWN_PROPERTIES, err)
                 : check_namespace_access(call, target->key->name.namespace_path, PRIVILEGE_MANAGE,
                                          TO_CHANGE_OWN_PROPERTIES, err));
-    return wanted->type != CHANGE_TABLE_COMMIT || !wanted->commit->removes_snapshots ||
-           keep_pinned_heads(attempt, call, target, &next->table, err);
+    return wanted->type != CHANGE_TABLE_COMMIT ||
+           (check_parent_is_kept(attempt, target, wanted->commit->added_snapshot_id, &next->table,
+                                 err) &&
+            (!wanted->commit->removes_snapshots ||
+             keep_pinned_heads(attempt, call, target, &next->table, err)));
 }

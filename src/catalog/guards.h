@@ -22,8 +22,8 @@ MUST_CHECK bool target_pins(commit_attempt *attempt, commit_target *target, cons
                             error *err);
 
 /* `version` is NULL if it cannot be read: the namespace's word then stands. */
-MUST_CHECK bool check_not_protected(const catalog_call *call, const object_key *key,
-                                    const document *version, error *err);
+MUST_CHECK bool check_not_protected(const catalog_call *call, store_session *session,
+                                    const object_key *key, const document *version, error *err);
 
 /* Sets ERROR_PINNED, and returns false. */
 MUST_CHECK bool table_is_pinned(const object_name *name, const pin_row *pin, arena *memory,

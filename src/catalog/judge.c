@@ -140,7 +140,7 @@ static bool spare_from_doom(commit_attempt *attempt, commit_target *target, chan
                            attempt->memory, &current, err));
     TRY(location_parse(current.metadata_file, attempt->memory, &pointer, err) &&
         batch->spare(batch->context, &current, &batch->files, err));
-    TRY(spare_lent_files(attempt->session, &batch->files, err));
+    TRY(take_out_lent_files(attempt->session, LENT_TO_OTHERS, target->row.id, &batch->files, err));
     ARRAY_EACH (file, batch->files)
         if (location_equal(file, &pointer))
             return fail(err, ERROR_INTERNAL,
@@ -193,10 +193,11 @@ static bool apply_change(commit_attempt *attempt, const catalog_call *call, comm
     new_claims claims = target->claims;
     claimant by = {
         call, target->row.access_path ? target->row.access_path : target->key->name.namespace_path,
-        target->row.id};
+        .object_id = target->row.id};
     TRY(guard_result(attempt, call, target, wanted, &next, err));
     TRY(collect_claims(attempt->session, &by, replaces ? NULL : &target->draft, &next, &claims,
                        err));
+    TRY(!wanted->registered_file || inherit_claims(attempt->session, &by, &next, &claims, err));
     target->claims = claims;
     target->draft = next;
     target->changed = true;

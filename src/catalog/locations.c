@@ -10,7 +10,8 @@
 /* S3 keys end at 1,024 bytes, and a folder must leave room for the names of its files. */
 enum {
     SAFE_NAME_SIZE = 40,
-    FOLDER_PATH_MAX_SIZE = 900
+    FOLDER_PATH_MAX_SIZE = 900,
+    MOST_FOLDERS = 3
 };
 
 static bool within_roots(const warehouse *house, const location *place, bool may_be_root)
@@ -45,7 +46,7 @@ const char *safe_name(const char *name, arena *memory)
     return buffer_slice(&safe).data;
 }
 
-size_t metadata_folders(const object_metadata *metadata, const char *folders[MOST_FOLDERS])
+static size_t metadata_folders(const object_metadata *metadata, const char *folders[MOST_FOLDERS])
 {
     static const char *const keys[] = {METADATA_PATH_PROPERTY, DATA_PATH_PROPERTY};
     size_t count = 0;
@@ -56,6 +57,16 @@ size_t metadata_folders(const object_metadata *metadata, const char *folders[MOS
             folders[count++] = custom;
     }
     return count;
+}
+
+bool metadata_places(const object_metadata *metadata, arena *memory, location_list *out, error *err)
+{
+    const char *texts[MOST_FOLDERS];
+    *out = (location_list){.items = ARENA_ARRAY(memory, location, MOST_FOLDERS),
+                           .count = metadata_folders(metadata, texts)};
+    for (size_t i = 0; i < out->count; i++)
+        TRY(location_parse_folder(texts[i], memory, &out->items[i], err));
+    return true;
 }
 
 static bool check_within_roots(const warehouse *house, const location *place, bool may_be_root,
@@ -69,11 +80,16 @@ static bool check_within_roots(const warehouse *house, const location *place, bo
                                                            : "its allowed-locations");
 }
 
+privilege level_on_owner(const catalog_call *call, const claim_owner *owner)
+{
+    return access_level(
+        call->who, (securable){owner->warehouse_id, owner->name.namespace_path, owner->object_id});
+}
+
 static bool check_owner_yields(const catalog_call *call, const location *place,
                                const claim_owner *owner, arena *memory, error *err)
 {
-    privilege held = access_level(
-        call->who, (securable){owner->warehouse_id, owner->name.namespace_path, owner->object_id});
+    privilege held = call->is_own ? PRIVILEGE_NONE : level_on_owner(call, owner);
     if (owner->is_dropped && !owner->is_being_purged && held >= PRIVILEGE_READ)
         return true;
     if (held < PRIVILEGE_DESCRIBE)
@@ -87,24 +103,46 @@ static bool check_owner_yields(const catalog_call *call, const location *place,
                                        : "");
 }
 
+/* Keys for a staged folder would reach a table strictly inside it, whoever then has that table. */
+static bool check_not_staged(store_session *session, const claimant *by, const location *place,
+                             claim_search search, error *err)
+{
+    staged_claims staged;
+    TRY(store_find_staged_claims(session, place->key, search, &staged, err));
+    ARRAY_EACH (held, staged) {
+        if (!text_equal(held->owner, by->call->who->identity))
+            return fail(
+                err, ERROR_INVALID,
+                "The location %s overlaps that of a table which another principal has staged",
+                place->text);
+        if (search == CLAIMS_OVER_AND_UNDER && !by->is_staged &&
+            strlen(held->key) < strlen(place->key))
+            return fail(err, ERROR_INVALID,
+                        "The location %s is inside %s, where you have staged a table", place->text,
+                        held->key);
+    }
+    return true;
+}
+
 bool check_free(store_session *session, const claimant *by, const location *place,
                 claim_search search, id_list *dropped, error *err)
 {
     claim_owners owners;
-    bool is_staged;
     TRY(store_find_claims(session, place->key, search, &owners, err));
+
+    /* A dropped table keeps its claim around a folder that it has yielded. */
+    size_t own_size = 0;
+    ARRAY_EACH (owner, owners)
+        if (owner->object_id == by->object_id && text_starts_with(place->key, owner->key))
+            own_size = strlen(owner->key);
     ARRAY_EACH (owner, owners) {
-        if (owner->object_id == by->object_id)
+        if (owner->object_id == by->object_id ||
+            (owner->is_dropped && strlen(owner->key) < own_size))
             continue;
         TRY(check_owner_yields(by->call, place, owner, session->memory, err));
         ARRAY_PUSH(session->memory, *dropped, owner->object_id);
     }
-    TRY(store_is_staged_by_another(session, place->key, search, by->call->who->identity, &is_staged,
-                                   err));
-    return !is_staged ||
-           fail(err, ERROR_INVALID,
-                "The location %s overlaps that of a table which another principal has staged",
-                place->text);
+    return check_not_staged(session, by, place, search, err);
 }
 
 bool check_readable(store_session *session, const claimant *by, const location *file, error *err)
@@ -148,17 +186,38 @@ bool check_may_pick(store_session *session, const claimant *by, const location *
 
 static bool check_length(const location *folder, error *err)
 {
-    for (const char *at = folder->path; folder->kind == LOCATION_FILE && *at;
-         at += strspn(at, "/")) {
-        if (strcspn(at, "/") > NAME_MAX)
+    size_t levels = 0;
+    for (const char *at = folder->path + strspn(folder->path, "/"); *at; at += strspn(at, "/")) {
+        if (folder->kind == LOCATION_FILE && strcspn(at, "/") > NAME_MAX)
             return fail(err, ERROR_INVALID,
                         "A folder's name in the location is past the limit of %d bytes", NAME_MAX);
+        if (++levels > MOST_FOLDER_LEVELS)
+            return fail(err, ERROR_INVALID, "A location's folders are past the limit of %d levels",
+                        MOST_FOLDER_LEVELS);
         at += strcspn(at, "/");
     }
     size_t size = strlen(folder->path);
     return size <= FOLDER_PATH_MAX_SIZE ||
            fail(err, ERROR_INVALID, "A location's path of %zu bytes is past the limit of %d", size,
                 FOLDER_PATH_MAX_SIZE);
+}
+
+/* Whoever has the folder can read and overwrite the files in it. */
+static bool check_borrowers(store_session *session, const claimant *by, const location *folder,
+                            error *err)
+{
+    claim_owners borrowers;
+    claim_list own = {0};
+    TRY(store_find_borrowers(session, folder->key, &borrowers, err));
+    TRY(!borrowers.count || !by->object_id || store_list_claims(session, by->object_id, &own, err));
+    ARRAY_EACH (borrower, borrowers)
+        if (!claims_cover(&own, folder) &&
+            level_on_owner(by->call, borrower) <
+                (borrower->is_dropped ? PRIVILEGE_READ : PRIVILEGE_WRITE))
+            return fail(err, ERROR_INVALID,
+                        "The location %s holds files that have been added to another table",
+                        folder->text);
+    return true;
 }
 
 static bool check_claim(store_session *session, const claimant *by, const location *folder,
@@ -172,7 +231,8 @@ static bool check_claim(store_session *session, const claimant *by, const locati
                     "The location %s is, or contains, that of %s%s. Choose a folder below it",
                     folder->text, manages_warehouse(by) ? "the namespace " : "a namespace",
                     manages_warehouse(by) ? namespace_display(path, session->memory) : "");
-    return check_free(session, by, folder, CLAIMS_OVER_AND_UNDER, dropped, err);
+    return check_free(session, by, folder, CLAIMS_OVER_AND_UNDER, dropped, err) &&
+           check_borrowers(session, by, folder, err);
 }
 
 /* A namespace's managers may pick what lies in its folder, so it must not take in a neighbour's. */
@@ -210,6 +270,26 @@ static bool is_among(const char *text, const char *const *texts, size_t count)
     return false;
 }
 
+/* Of two that are equal, the later is the one that is inside. */
+static bool is_inside_another(const location_list *folders, const location *folder)
+{
+    ARRAY_EACH (other, *folders)
+        if (other != folder && location_contains(other, folder) &&
+            (other < folder || !location_equal(other, folder)))
+            return true;
+    return false;
+}
+
+static bool collect_claim(store_session *session, const claimant *by, const location *folder,
+                          new_claims *claims, error *err)
+{
+    TRY(check_within_roots(by->call->house, folder, false, err) &&
+        check_may_pick(session, by, folder, err) &&
+        check_claim(session, by, folder, &(id_list){0}, err));
+    ARRAY_PUSH(session->memory, *claims, ((new_claim){*folder, by->call}));
+    return true;
+}
+
 bool collect_claims(store_session *session, const claimant *by, const object_metadata *previous,
                     const object_metadata *next, new_claims *claims, error *err)
 {
@@ -217,24 +297,46 @@ bool collect_claims(store_session *session, const claimant *by, const object_met
     const char *wanted[MOST_FOLDERS];
     size_t held_count = previous ? metadata_folders(previous, held) : 0;
     size_t wanted_count = metadata_folders(next, wanted);
+    location_list fresh = {0};
     for (size_t i = 0; i < wanted_count; i++) {
-        new_claim found = {.call = by->call};
+        location folder;
         if (is_among(wanted[i], held, held_count))
             continue;
-        TRY(location_parse_folder(wanted[i], session->memory, &found.folder, err) &&
-            check_within_roots(by->call->house, &found.folder, false, err));
-        TRY(check_may_pick(session, by, &found.folder, err) &&
-            check_claim(session, by, &found.folder, &(id_list){0}, err));
-        ARRAY_PUSH(session->memory, *claims, found);
+        TRY(location_parse_folder(wanted[i], session->memory, &folder, err) &&
+            check_length(&folder, err));
+        ARRAY_PUSH(session->memory, fresh, folder);
+    }
+    ARRAY_EACH (folder, fresh)
+        TRY(is_inside_another(&fresh, folder) || collect_claim(session, by, folder, claims, err));
+    return true;
+}
+
+bool inherit_claims(store_session *session, const claimant *by, const object_metadata *registered,
+                    new_claims *claims, error *err)
+{
+    location home;
+    claim_owners owners;
+    TRY(location_parse_folder(metadata_location(registered), session->memory, &home, err) &&
+        store_find_claims(session, home.key, CLAIMS_OVER, &owners, err));
+    ARRAY_EACH (owner, owners) {
+        claim_list earlier = {0};
+        TRY(!owner->is_dropped || !text_equal(owner->key, home.key) ||
+            store_list_claims(session, owner->object_id, &earlier, err));
+        ARRAY_EACH (held, earlier) {
+            location folder;
+            TRY(location_parse(held->key, session->memory, &folder, err));
+            TRY(location_contains(&home, &folder) ||
+                collect_claim(session, by, &folder, claims, err) || err->kind == ERROR_INVALID ||
+                err->kind == ERROR_FORBIDDEN);
+        }
     }
     return true;
 }
 
-bool clear_for_claim(store_session *session, const new_claim *wanted, int64_t object_id, error *err)
+bool clear_for_claim(store_session *session, const claimant *by, const location *folder, error *err)
 {
     id_list dropped = {0};
-    TRY(check_claim(session, &(claimant){.call = wanted->call, .object_id = object_id},
-                    &wanted->folder, &dropped, err));
+    TRY(check_claim(session, by, folder, &dropped, err));
     ARRAY_EACH (id, dropped)
         TRY(store_yield_object(session, *id, err));
     return true;

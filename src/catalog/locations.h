@@ -12,18 +12,16 @@ bool claims_cover(const claim_list *claims, const location *place);
 /* At most 40 bytes of [A-Za-z0-9_-], whatever the name is. */
 const char *safe_name(const char *name, arena *memory);
 
-enum {
-    MOST_FOLDERS = 3
-};
-
 /* The folders that an object claims: its location, and its custom data and metadata paths. */
-size_t metadata_folders(const object_metadata *metadata, const char *folders[MOST_FOLDERS]);
+MUST_CHECK bool metadata_places(const object_metadata *metadata, arena *memory, location_list *out,
+                                error *err);
 
 /* An object that wants a place. Its id is 0 if it is yet to exist. */
 typedef struct {
     const catalog_call *call;
     const char *namespace_path;
     int64_t object_id;
+    bool is_staged;
 } claimant;
 
 /*
@@ -58,15 +56,22 @@ MUST_CHECK bool collect_claims(store_session *session, const claimant *by,
                                const object_metadata *previous, const object_metadata *next,
                                new_claims *claims, error *err);
 
+/* A table that is registered again gets back the folders that it had earlier, as far as the caller
+ * may have them. */
+MUST_CHECK bool inherit_claims(store_session *session, const claimant *by,
+                               const object_metadata *registered, new_claims *claims, error *err);
+
 /* Needs LOCK_STRUCTURE. Checks again that the folder is free, and has the dropped tables there
  * yield. */
-MUST_CHECK bool clear_for_claim(store_session *session, const new_claim *wanted, int64_t object_id,
+MUST_CHECK bool clear_for_claim(store_session *session, const claimant *by, const location *folder,
                                 error *err);
 
 /* Longer than any keys last that are vended under it. */
 enum {
     STAGED_CLAIM_MS = 24 * 60 * 60 * 1000
 };
+
+privilege level_on_owner(const catalog_call *call, const claim_owner *owner);
 
 /* `dropped` gets the objects that would have to yield. */
 MUST_CHECK bool check_free(store_session *session, const claimant *by, const location *place,

@@ -12,5 +12,6 @@ MUST_CHECK bool namespace_place_object(const catalog_call *call, const object_na
 
 /* The property among `own`, which may be NULL, or else of the nearest namespace that has it; false
  * if none has. */
-MUST_CHECK bool inherited_switch(const catalog_call *call, const json_t *own, const char *path,
-                                 const char *key, bool *is_on, error *err);
+MUST_CHECK bool inherited_switch(const catalog_call *call, store_session *session,
+                                 const json_t *own, const char *path, const char *key, bool *is_on,
+                                 error *err);

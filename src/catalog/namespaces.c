@@ -45,20 +45,20 @@ bool namespace_place_object(const catalog_call *call, const object_name *name, c
                             const char **folder, error *err)
 {
     CALL_SESSION(session, call);
-    TRY(folder_below(&session, call->house, name->namespace_path, name->name, folder, err));
+    TRY(check_namespace_access(call, name->namespace_path, PRIVILEGE_WRITE, "", err) &&
+        folder_below(&session, call->house, name->namespace_path, name->name, folder, err));
     *folder = text_format(call->memory, "%s-%s", *folder, suffix);
     return true;
 }
 
-bool inherited_switch(const catalog_call *call, const json_t *own, const char *path,
-                      const char *key, bool *is_on, error *err)
+bool inherited_switch(const catalog_call *call, store_session *session, const json_t *own,
+                      const char *path, const char *key, bool *is_on, error *err)
 {
-    SCOPED_ARENA(scratch);
-    STORE_SESSION(session, call->owner->options.database, scratch);
     json_t *properties = (json_t *)own;
-    for (; *path && !json_object_get(properties, key); path = namespace_parent(path, scratch)) {
+    for (; *path && !json_object_get(properties, key);
+         path = namespace_parent(path, session->memory)) {
         namespace_row row;
-        TRY(read_properties(&session, call->house, path, &row, &properties, err));
+        TRY(read_properties(session, call->house, path, &row, &properties, err));
     }
     *is_on = property_boolean(properties, key, false);
     return true;
@@ -96,8 +96,8 @@ static bool settle_location(const catalog_call *call, store_session *session, js
         bool is_picked = !location_equal(&folder, &usual);
         TRY((!row->id && !is_picked) ||
             check_manages(call, row, " to set a namespace's location", err));
-        TRY(check_namespace_location(session, &(claimant){call, row->path, 0}, &folder,
-                                     is_picked ? &parent : NULL, err));
+        TRY(check_namespace_location(session, &(claimant){call, .namespace_path = row->path},
+                                     &folder, is_picked ? &parent : NULL, err));
     }
 
     json_object_set_new(properties, LOCATION_PROPERTY, json_string(folder.text));

@@ -25,7 +25,14 @@ static bool may_read(const void *context, const location *file, error *err)
 
     SCOPED_ARENA(scratch);
     STORE_SESSION(session, call->owner->options.database, scratch);
-    return check_readable(&session, &scope->by, file, err);
+    if (check_readable(&session, &scope->by, file, err))
+        return true;
+
+    /* A job looks at all that has been added to the table, wherever it lies in the warehouse. */
+    location_list unlent = {arena_copy(scratch, file, 1, sizeof *file), 1, 0};
+    return call->is_own && err->kind == ERROR_INVALID && warehouse_holds(call->house, file) &&
+           take_out_lent_files(&session, LENT_TO_IT, scope->by.object_id, &unlent, err) &&
+           !unlent.count;
 }
 
 bool table_open_version(const catalog_call *call, const object_name *name, const object_row *row,
@@ -34,22 +41,18 @@ bool table_open_version(const catalog_call *call, const object_name *name, const
     const catalog *owner = call->owner;
     read_scope *scope = ARENA_NEW(memory, read_scope);
     scope->by = (claimant){arena_copy(memory, call, 1, sizeof *call),
-                           row->access_path ? row->access_path : name->namespace_path, row->id};
+                           row->access_path ? row->access_path : name->namespace_path,
+                           .object_id = row->id};
 
     /* Another table may take over a dropped one's folders. */
-    const char *folders[MOST_FOLDERS];
-    size_t count = row->namespace_id ? metadata_folders(&version->metadata, folders) : 0;
-    for (size_t i = 0; i < count; i++) {
-        location folder;
-        TRY(location_parse(folders[i], memory, &folder, err));
-        ARRAY_PUSH(memory, scope->own, folder);
-    }
+    TRY(!row->namespace_id || metadata_places(&version->metadata, memory, &scope->own, err));
 
     *out = (open_table){
         .id = row->id,
         .name = *name,
         .commit_id = version->commit_id,
         .metadata_file = version->file,
+        .rewrite_due_until_ms = row->turn_since_us == TURN_OF_REWRITE ? row->turn_until_ms : 0,
         .table = &version->metadata.table,
         .io = {call->house->files, owner->immutables,
                text_format(memory, "%" PRId64, call->house->id), owner->options.max_metadata_size,

@@ -137,7 +137,9 @@ static bool insert_object(commit_attempt *attempt, commit_target *target, error 
 static bool add_claims(commit_attempt *attempt, const commit_target *target, error *err)
 {
     ARRAY_EACH (wanted, target->claims) {
-        if (!clear_for_claim(attempt->session, wanted, target->row.id, err)) {
+        if (!clear_for_claim(attempt->session,
+                             &(claimant){wanted->call, .object_id = target->row.id},
+                             &wanted->folder, err)) {
             if (err->kind == ERROR_INVALID && attempt->batch->request_count > 1)
                 err->kind = ERROR_LOST_SWAP;
             return false;
@@ -180,6 +182,10 @@ static void add_records(const commit_attempt *attempt, const commit_request *req
             ARRAY_PUSH(attempt->memory, changes->records,
                        record_of(request->call, &request->changes[i],
                                  &attempt->targets[request->target_of[i]]));
+    /* Only a request for one table takes up files. */
+    changes->borrower_id = attempt->targets->row.id;
+    ARRAY_EACH (key, request->changes->taken_up.lent)
+        ARRAY_PUSH(attempt->memory, changes->lent, *key);
     if (!request->call->idempotency_key)
         return;
     const commit_target *first = &attempt->targets[request->target_of[0]];
@@ -230,11 +236,19 @@ static bool swap_for_doom(commit_attempt *attempt, error *err)
            store_commit(attempt->session, NULL, err);
 }
 
-static bool begin_swaps(commit_attempt *attempt, bool is_structural, error *err)
+/* A structural swap touches rows before it swaps, so it first locks all that it will need. */
+static bool begin_swaps(commit_attempt *attempt, bool is_structural, const taken_files *taken,
+                        error *err)
 {
     const catalog_call *call = attempt->batch->call;
+    id_list rows = {taken->lenders.items, taken->lenders.count, 0};
+    for (size_t i = 0; is_structural && i < attempt->batch->key_count; i++)
+        if (attempt->targets[i].row.id)
+            ARRAY_PUSH(attempt->memory, rows, attempt->targets[i].row.id);
     return store_begin(attempt->session, is_structural ? LOCK_STRUCTURE : LOCK_ROWS, err) &&
-           (!call->transaction_id || call_hold_transaction(call, attempt->session, err));
+           (!call->transaction_id || call_hold_transaction(call, attempt->session, err)) &&
+           (!rows.count || store_lock_objects(attempt->session, &rows, err)) &&
+           taken_files_settle(attempt->session, taken, err);
 }
 
 /* A table that a request only asserts on has its version checked too, or two could skew. */
@@ -248,9 +262,7 @@ static bool swap_pointers(commit_attempt *attempt, error *err)
     for (size_t i = 0; i < batch->key_count; i++)
         is_structural |= attempt->targets[i].claims.count > 0;
     bool needs_transaction = is_structural || batch->key_count > 1 || batch->call->transaction_id;
-    TRY(!needs_transaction ||
-        (begin_swaps(attempt, is_structural, err) &&
-         taken_files_settle(attempt->session, taken, attempt->targets->row.id, err)));
+    TRY(!needs_transaction || begin_swaps(attempt, is_structural, taken, err));
 
     store_changes changes = {0};
     for (commit_target *target = attempt->targets; target < attempt->targets + batch->key_count;

@@ -2,7 +2,8 @@
 
 #include "growler/base/metrics.h"
 #include "growler/catalog/snapshots.h"
-#include "namespace_rows.h"
+#include "right_of_way.h"
+#include "state.h"
 
 #define REBASE_PROPERTY "growler.rebase-appends"
 
@@ -17,6 +18,7 @@ bool commit_staged(catalog_call *call, change *wanted, answer_kind answer, error
             ARRAY_PUSH(call->memory, wanted->taken_up.keys, file.key);
     }
 
+    right_of_way_give(call, wanted->opened);
     bool committed = commit_changes(call, wanted, 1, answer, err);
     if (committed || err->kind != ERROR_OUTCOME_UNKNOWN)
         snapshot_settle(&wanted->opened->io, wanted->staged, committed && wanted->applied);
@@ -50,6 +52,16 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
         return false;
     }
     TRY(allowed && keeps_retention(opened.table, branch, &ref));
+
+    /* One that has landed and since expired must not land again. */
+    CALL_SESSION(session, call);
+    commit_record landed;
+    if (!store_find_landed_commit(&session, call->house->id, &refused->key.name, call->body_hash,
+                                  &landed, &problem)) {
+        *err = problem;
+        return false;
+    }
+    TRY(!landed.commit_id || table_find_snapshot(opened.table, append.id));
 
     change wanted = {
         .type = CHANGE_SNAPSHOT,

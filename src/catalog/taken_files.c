@@ -22,39 +22,35 @@ static bool check_may_have_loose(store_session *session, const claimant *by, con
                err);
 }
 
-/* Another live table that has the file in its folders, and that the caller may read; or 0. */
-static bool find_lender(store_session *session, const claimant *by, const location *file,
-                        int64_t *id, error *err)
+/* A table lends to those who may read it. `is_own` is set for a folder that the table had earlier.
+ */
+static bool check_folder(store_session *kept, const claimant *by, const location *file,
+                         taken_files *taken, bool *is_own, error *err)
 {
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, kept->database, scratch);
     claim_owners owners;
-    TRY(store_find_claims(session, file->key, CLAIMS_OVER, &owners, err));
-    ARRAY_EACH (owner, owners)
-        if (!owner->is_dropped && owner->object_id != by->object_id &&
-            access_level(by->call->who, (securable){owner->warehouse_id, owner->name.namespace_path,
-                                                    owner->object_id}) >= PRIVILEGE_READ)
-            *id = owner->object_id;
-    return true;
-}
-
-static bool check_folder(store_session *session, const claimant *by, const location *file,
-                         taken_files *taken, int64_t *lender, error *err)
-{
-    TRY(find_lender(session, by, file, lender, err));
-    if (*lender) {
-        if (!taken->lenders.count || taken->lenders.items[taken->lenders.count - 1] != *lender)
-            ARRAY_PUSH(session->memory, taken->lenders, *lender);
-        return true;
+    TRY(store_find_claims(&session, file->key, CLAIMS_OVER, &owners, err));
+    ARRAY_EACH (owner, owners) {
+        *is_own = owner->object_id == by->object_id;
+        if (*is_own)
+            return true;
+        if (!owner->is_dropped && level_on_owner(by->call, owner) >= PRIVILEGE_READ) {
+            if (!taken->lenders.count ||
+                taken->lenders.items[taken->lenders.count - 1] != owner->object_id)
+                ARRAY_PUSH(kept->memory, taken->lenders, owner->object_id);
+            return true;
+        }
     }
 
     id_list dropped = {0};
-    TRY(check_free(session, by, file, CLAIMS_OVER, &dropped, err) &&
-        (dropped.count || check_may_have_loose(session, by, file, err)));
+    TRY(check_free(&session, by, file, CLAIMS_OVER, &dropped, err) &&
+        (dropped.count || check_may_have_loose(&session, by, file, err)));
     ARRAY_EACH (id, dropped) {
         object_record record;
-        TRY(store_find_object_record(session, *id, &record, err));
+        TRY(store_find_object_record(&session, *id, &record, err));
         if (record.is_restorable || record.purge != PURGE_NONE || record.row.namespace_id)
-            ARRAY_PUSH(session->memory, taken->yielding,
-                       ((dropped_holder){*id, record.row.version}));
+            ARRAY_PUSH(kept->memory, taken->yielding, ((dropped_holder){*id, record.row.version}));
     }
     return true;
 }
@@ -69,14 +65,14 @@ bool take_up_file(store_session *session, const claimant *by, const location_lis
 
     const char *last_slash = memrchr(file->key, '/', strlen(file->key) - 1);
     slice folder = {file->key, (size_t)(last_slash - file->key)};
-    int64_t *lender = map_get(&taken->checked_folders, folder);
-    if (!lender) {
-        lender = ARENA_NEW(session->memory, int64_t);
+    bool *is_own = map_get(&taken->checked_folders, folder);
+    if (!is_own) {
+        is_own = ARENA_NEW(session->memory, bool);
         taken->checked_folders.memory = session->memory;
-        map_put(&taken->checked_folders, folder, lender);
-        TRY(check_folder(session, by, file, taken, lender, err));
+        map_put(&taken->checked_folders, folder, is_own);
+        TRY(check_folder(session, by, file, taken, is_own, err));
     }
-    if (*lender)
+    if (!*is_own)
         ARRAY_PUSH(session->memory, taken->lent, file->key);
     return true;
 }
@@ -96,8 +92,7 @@ bool taken_files_affect_others(const taken_files *taken)
     return taken->yielding.count || taken->lenders.count;
 }
 
-bool taken_files_settle(store_session *session, const taken_files *taken, int64_t table_id,
-                        error *err)
+bool taken_files_settle(store_session *session, const taken_files *taken, error *err)
 {
     ARRAY_EACH (holder, taken->yielding) {
         object_record record;
@@ -110,23 +105,25 @@ bool taken_files_settle(store_session *session, const taken_files *taken, int64_
         TRY(store_yield_object(session, holder->id, err));
     }
 
-    bool lenders_live = true;
-    TRY(!taken->lenders.count ||
-        store_lend_files(session, &taken->lenders, &taken->lent, table_id, &lenders_live, err));
-    if (!lenders_live)
-        return fail(err, ERROR_CONFLICT,
-                    "A file lies in the folder of a table that has been dropped meanwhile. Send "
-                    "the request again");
-    return taken_files_check_not_doomed(session, &taken->lent, err);
+    ARRAY_EACH (id, taken->lenders) {
+        bool is_live;
+        TRY(store_interrupt_lender(session, *id, &is_live, err));
+        if (!is_live)
+            return fail(err, ERROR_CONFLICT,
+                        "A file lies in the folder of a table that has been dropped meanwhile. "
+                        "Send the request again");
+    }
+    return !taken->lenders.count || taken_files_check_not_doomed(session, &taken->lent, err);
 }
 
-bool spare_lent_files(store_session *session, location_list *files, error *err)
+bool take_out_lent_files(store_session *session, lent_search search, int64_t table_id,
+                         location_list *files, error *err)
 {
     text_list keys = {0};
     text_list lent = {0};
     ARRAY_EACH (file, *files)
         ARRAY_PUSH(session->memory, keys, file->key);
-    TRY(!keys.count || store_find_lent(session, &keys, &lent, err));
+    TRY(!keys.count || store_find_lent(session, &keys, search, table_id, &lent, err));
 
     map spared = map_new(session->memory);
     ARRAY_EACH (key, lent)

@@ -10,12 +10,13 @@ typedef struct {
 /* Files that exist already, and that a change makes part of a table. Nothing may delete them
  * afterwards. */
 typedef struct {
-    text_list keys;      /* none may be doomed */
-    map checked_folders; /* outside the table's own, to their live holders' ids */
+    text_list keys; /* none may be doomed */
+    text_list
+        lent; /* those outside the table's claims, which whoever has their folder must spare */
+    map checked_folders;
 
     ARRAY_OF(dropped_holder) yielding; /* their purges would delete some */
-    id_list lenders;                   /* live tables in whose folders `lent` lie */
-    text_list lent;
+    id_list lenders;                   /* live tables in whose folders some lie */
 } taken_files;
 
 /* Checks that the caller may have the file. `own` are folders of the table itself. */
@@ -28,8 +29,8 @@ MUST_CHECK bool taken_files_check_not_doomed(store_session *session, const text_
 
 /* Whether the swap needs LOCK_STRUCTURE, for `taken_files_settle`. */
 bool taken_files_affect_others(const taken_files *taken);
-MUST_CHECK bool taken_files_settle(store_session *session, const taken_files *taken,
-                                   int64_t table_id, error *err);
+MUST_CHECK bool taken_files_settle(store_session *session, const taken_files *taken, error *err);
 
-/* Takes out of `files` those that have been added to other tables. */
-MUST_CHECK bool spare_lent_files(store_session *session, location_list *files, error *err);
+/* Leaves in `files` those that the search does not find. */
+MUST_CHECK bool take_out_lent_files(store_session *session, lent_search search, int64_t table_id,
+                                    location_list *files, error *err);

@@ -210,10 +210,7 @@ bool catalog_list_transactions(const catalog_call *call, item_page *page, error 
     return true;
 }
 
-/*
- * Leaves the row locked if it is open, and otherwise says how it ended. One whose time is up here
- * is ended first, so that a replica with a slower clock cannot commit it after this answer.
- */
+/* Leaves the row locked if it is open, and otherwise says how it ended. */
 static bool lock_if_open(store_session *session, transaction_row *row, error *err)
 {
     for (;;) {
@@ -225,8 +222,7 @@ static bool lock_if_open(store_session *session, transaction_row *row, error *er
             return true;
         store_session_end(session);
         const char *id = row->id;
-        TRY(store_expire_transactions(session, err) &&
-            store_find_transaction(session, id, row, err));
+        TRY(store_find_transaction(session, id, row, err));
         if (!row->id)
             return fail(err, ERROR_NOT_FOUND, "Transaction does not exist: %s", id);
         if (row->state != TRANSACTION_OPEN)

@@ -4,6 +4,7 @@
 #include "growler/catalog/changes.h"
 #include "namespace_rows.h"
 #include "rebase.h"
+#include "right_of_way.h"
 #include "state.h"
 
 enum {
@@ -38,7 +39,10 @@ bool catalog_commit_table(catalog_call *call, const object_name *name, const jso
 {
     change wanted;
     TRY(parse_table_change(call, name, request, &wanted, err));
-    if (!commit_changes(call, &wanted, 1, ANSWER_METADATA, err))
+    bool committed = commit_changes(call, &wanted, 1, ANSWER_METADATA, err);
+    if (committed || err->kind == ERROR_CONFLICT)
+        right_of_way_update(call, &wanted, committed);
+    if (!committed)
         TRY(err->kind == ERROR_CONFLICT && wanted.type == CHANGE_TABLE_COMMIT &&
             rebase_append(call, &wanted, err));
     *out = wanted.result;

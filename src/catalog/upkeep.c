@@ -21,16 +21,21 @@ bool catalog_begin_own_call(catalog *self, int64_t warehouse_id, const char *pri
 {
     caller *who = ARENA_NEW(memory, caller);
     *who = caller_with_every_privilege(text_copy(memory, principal), "server");
-    *out = (catalog_call){
-        .owner = self, .memory = memory, .who = who, .needs = PRIVILEGE_WRITE, .body_hash = ""};
+    *out = (catalog_call){.owner = self,
+                          .memory = memory,
+                          .who = who,
+                          .is_own = true,
+                          .needs = PRIVILEGE_WRITE,
+                          .body_hash = ""};
     return registry_find_by_id(self, warehouse_id, &out->house, err);
 }
 
 bool catalog_table_switch(const catalog_call *call, const open_table *opened, const char *key,
                           bool *is_on, error *err)
 {
-    return inherited_switch(call, opened->table->properties, opened->name.namespace_path, key,
-                            is_on, err);
+    CALL_SESSION(session, call);
+    return inherited_switch(call, &session, opened->table->properties, opened->name.namespace_path,
+                            key, is_on, err);
 }
 
 bool catalog_table_is_pinned(const catalog_call *call, int64_t id, bool *is_pinned, error *err)
@@ -98,11 +103,26 @@ bool catalog_commit_staged(catalog_call *call, const open_table *opened, staged_
     return commit_staged(call, &wanted, ANSWER_NOTHING, err) || renamed_is_conflict(err);
 }
 
-bool catalog_spare_lent_files(const catalog_call *call, location_list *files, error *err)
+bool catalog_spare_lent_files(const catalog_call *call, int64_t id, location_list *files,
+                              error *err)
 {
     SCOPED_ARENA(scratch);
     STORE_SESSION(session, call->owner->options.database, scratch);
-    return spare_lent_files(&session, files, err);
+    return take_out_lent_files(&session, LENT_TO_OTHERS, id, files, err);
+}
+
+bool catalog_check_borrowed(const catalog_call *call, int64_t id, location_list files, error *err)
+{
+    SCOPED_ARENA(scratch);
+    STORE_SESSION(session, call->owner->options.database, scratch);
+    const location *foreign = NULL;
+    ARRAY_EACH (file, files)
+        foreign = warehouse_holds(call->house, file) ? foreign : file;
+    TRY(foreign || take_out_lent_files(&session, LENT_TO_IT, id, &files, err));
+    return !files.count || fail(err, ERROR_FORBIDDEN,
+                                "The file %s lies outside the table's folders, and was not added "
+                                "from the warehouse through this catalog",
+                                (foreign ? foreign : files.items)->text);
 }
 
 /* A job makes many of these, so each has a call and an arena of its own. */

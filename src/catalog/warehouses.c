@@ -49,20 +49,13 @@ static commit_record event_of(const char *event, const warehouse_row *row, arena
                            .details = describe(row, memory).data};
 }
 
-/* An administrator can have the server write anywhere and call any endpoint. That must not be
- * everyone. */
-static bool check_not_exposed(const catalog_call *call, const warehouse *house,
-                              const json_t *settings, error *err)
+/* Whoever sets a warehouse can have the server write anywhere and call any endpoint. That must not
+ * be everyone. */
+static bool check_not_exposed(const catalog_call *call, error *err)
 {
-    bool reaches_out = house->root.kind != LOCATION_S3 ||
-                       json_object_get(settings, "s3-endpoint") ||
-                       json_object_get(settings, "sts-endpoint");
-    ARRAY_EACH (root, house->other_roots)
-        reaches_out |= root->kind != LOCATION_S3;
-    return !reaches_out || !call->owner->options.is_exposed ||
-           fail(err, ERROR_FORBIDDEN,
-                "Beyond loopback, a warehouse with a local folder or its own endpoint needs "
-                "authentication to be on");
+    return !call->owner->options.is_exposed || fail(err, ERROR_FORBIDDEN,
+                                                    "Beyond loopback, warehouses can be created "
+                                                    "and changed only with authentication on");
 }
 
 static bool check_apart(store_session *session, const warehouse *house, error *err)
@@ -111,8 +104,9 @@ static bool put(catalog_call *call, store_session *session, warehouse_row *row,
 
     SCOPED_ARENA(scratch);
     warehouse house;
-    TRY(warehouse_open(&call->owner->options, row, scratch, &house, err) &&
-        check_not_exposed(call, &house, settings, err) && check_apart(session, &house, err));
+    TRY(check_not_exposed(call, err) &&
+        warehouse_open(&call->owner->options, row, scratch, &house, err) &&
+        check_apart(session, &house, err));
     *reply = describe(row, call->memory);
     return store_put_warehouse(session, row, err) &&
            call_commit_for_catalog(call, session, event_of(event, row, call->memory), reply->data,

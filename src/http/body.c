@@ -37,7 +37,7 @@ static bool is_spooled(const body_reader *reader)
 
 static body_budget *budget_of(const body_reader *reader)
 {
-    return &reader->budgets[reader->request->route->body_mode];
+    return &reader->budgets[is_spooled(reader) ? HTTP_BODY_FILE : HTTP_BODY_MEMORY];
 }
 
 static bool charge(body_reader *reader, size_t capacity, error *err)
@@ -82,6 +82,12 @@ void body_end(body_reader *reader)
 
 static uint64_t limit_of(const body_reader *reader)
 {
+    enum {
+        SMALL_BODY_SIZE = 64 * 1024
+    };
+    if (reader->request->route->body_mode == HTTP_BODY_SMALL &&
+        reader->options->max_body > SMALL_BODY_SIZE)
+        return SMALL_BODY_SIZE;
     return is_spooled(reader) ? reader->options->max_upload : reader->options->max_body;
 }
 

@@ -1,6 +1,7 @@
 #include <strings.h>
 
 #include "builder.h"
+#include "growler/iceberg/properties.h"
 #include "requirements.h"
 #include "table_parts.h"
 
@@ -286,9 +287,12 @@ bool table_commit_parse(const json_cursor *request, arena *memory, table_commit 
         update_function apply;
         TRY(find_update(&update, &apply, err));
         out->removes_snapshots |= apply == remove_snapshots;
-        if (apply == add_snapshot)
-            TRY(cursor_object(&update, "snapshot", &added, err) &&
-                cursor_int64(&added, "snapshot-id", &out->added_snapshot_id, err));
+        if (apply != add_snapshot)
+            continue;
+        TRY(cursor_object(&update, "snapshot", &added, err) &&
+            cursor_int64(&added, "snapshot-id", &out->added_snapshot_id, err));
+        out->rewrites |= text_equal(
+            property_text(json_object_get(added.value, "summary"), "operation", ""), "replace");
     }
     return true;
 }

@@ -1,3 +1,4 @@
+#include "compact_guard.h"
 #include "compact_plan.h"
 #include "growler/base/log.h"
 #include "trino.h"
@@ -144,5 +145,8 @@ bool task_compact(task_run *run, error *err)
                     "No engine is set to compact with: give the server --trino-url, or run one of "
                     "these yourself. Spark: %s; Trino: %s",
                     statements.spark, statements.trino_whole);
-    return run->request.is_dry_run || compact(&self, &statements, err);
+    return run->request.is_dry_run ||
+           ((compact_check_files(run, err) ||
+             fail_within(err, err->kind, "The engine is not asked to read this table")) &&
+            compact(&self, &statements, err));
 }

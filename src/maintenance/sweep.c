@@ -5,7 +5,9 @@
 #include "growler/base/clock.h"
 
 enum {
-    MOST_EXAMPLES = 1000
+    MOST_EXAMPLES = 1000,
+    PIN_WAIT_MS = 70,
+    MOST_PIN_WAITS = 50
 };
 
 static const char *const role_members[ROLE_COUNT] = {
@@ -93,7 +95,10 @@ static bool doom(batch_index *index, location_list *files, error *err)
     doom_batch batch = {.files = *files, .spare = spare_needed, .context = index};
     TRY(task_open_table(self->run, call.memory, &current, err) &&
         reach_add_recent(self->needed, &current, err));
-    TRY(catalog_doom(&call, &current, &batch, err));
+    /* Another attempt would start from the first batch, so a brief pin is waited out here. */
+    for (int waits = 0; !catalog_doom(&call, &current, &batch, err); waits++)
+        TRY(err->kind == ERROR_PINNED && waits < MOST_PIN_WAITS &&
+            task_wait(self->run, PIN_WAIT_MS, err));
     *files = batch.files;
     return !files->count || clock_steady_ms() < batch.delete_by ||
            fail(err, ERROR_UNAVAILABLE, "The job stalled for too long after it had chosen files");
@@ -124,8 +129,9 @@ static bool delete_batch(sweep *self, error *err)
     ARRAY_EACH (file, self->batch)
         if (!map_put(&index.by_key, slice_of(file->place.key), file))
             ARRAY_PUSH(memory, files, file->place);
-    TRY(is_dry_run || !self->needed ? catalog_spare_lent_files(self->run->call, &files, err)
-                                    : doom(&index, &files, err));
+    TRY(is_dry_run || !self->needed
+            ? catalog_spare_lent_files(self->run->call, self->run->table_id, &files, err)
+            : doom(&index, &files, err));
     self->spared_count += index.by_key.count - files.count;
 
     /* A purge has no doom to rest on, so its lease must be checked last. */

@@ -15,7 +15,12 @@
 static sql_value folders_over(const char *key, arena *memory)
 {
     text_list folders = {0};
-    for (const char *slash = strchr(key, '/'); slash; slash = strchr(slash + 1, '/'))
+    enum {
+        SLASHES_BEFORE_PATH = 3
+    };
+    for (const char *slash = strchr(key, '/');
+         slash && folders.count < SLASHES_BEFORE_PATH + MOST_FOLDER_LEVELS;
+         slash = strchr(slash + 1, '/'))
         ARRAY_PUSH(memory, folders, slice_text(memory, (slice){key, (size_t)(slash + 1 - key)}));
     return sql_texts(&folders, memory);
 }
@@ -41,38 +46,58 @@ bool store_list_claims(store_session *session, int64_t object_id, claim_list *ou
     return true;
 }
 
-bool store_find_claims(store_session *session, const char *key, claim_search search,
-                       claim_owners *out, error *err)
+#define OWNERS(key)                                                                                \
+    "SELECT o.id, o.warehouse_id, o.kind, " OBJECT_ACCESS_PATH                                     \
+    ", o.name, o.namespace_id, o.purge_requested, " key
+
+static bool read_owners(store_session *session, sql_statement *found, claim_owners *out, error *err)
 {
-    static const sql_query query =
-        OVERLAPPING("SELECT o.id, o.warehouse_id, o.kind, " OBJECT_ACCESS_PATH
-                    ", o.name, o.namespace_id, o.purge_requested"
-                    " FROM claims c JOIN objects o ON o.id = c.object_id",
-                    "");
-    sql_statement found = SQL_STATEMENT(&query, OVERLAP_ARGUMENTS(key, search, session->memory));
-    TRY(session_read(session, &found, err));
+    TRY(session_read(session, found, err));
     *out = (claim_owners){0};
-    for (size_t i = 0; i < found.row_count; i++)
+    for (size_t i = 0; i < found->row_count; i++)
         ARRAY_PUSH(session->memory, *out,
-                   ((claim_owner){cell_integer(&found, i, 0),
-                                  cell_integer(&found, i, 1),
-                                  cell_kind(&found, i, 2),
-                                  {cell_text(&found, i, 3), cell_text(&found, i, 4)},
-                                  !cell_text(&found, i, 5),
-                                  cell_integer(&found, i, 6) == PURGE_BEGUN}));
+                   ((claim_owner){cell_integer(found, i, 0),
+                                  cell_integer(found, i, 1),
+                                  cell_kind(found, i, 2),
+                                  {cell_text(found, i, 3), cell_text(found, i, 4)},
+                                  !cell_text(found, i, 5),
+                                  cell_integer(found, i, 6) == PURGE_BEGUN,
+                                  cell_text(found, i, 7)}));
     return true;
 }
 
-bool store_is_staged_by_another(store_session *session, const char *key, claim_search search,
-                                const char *owner, bool *is_staged, error *err)
+bool store_find_claims(store_session *session, const char *key, claim_search search,
+                       claim_owners *out, error *err)
+{
+    static const sql_query query = OVERLAPPING(
+        OWNERS("location_key") " FROM claims c JOIN objects o ON o.id = c.object_id", "");
+    return read_owners(
+        session, &SQL_STATEMENT(&query, OVERLAP_ARGUMENTS(key, search, session->memory)), out, err);
+}
+
+bool store_find_borrowers(store_session *session, const char *key, claim_owners *out, error *err)
+{
+    static const sql_query query = {
+        .text = OWNERS("$1") " FROM (SELECT DISTINCT borrower_id FROM lent_files WHERE "
+                             "location_key >= $1 AND location_key < $2) b"
+                             " JOIN objects o ON o.id = b.borrower_id"};
+    return read_owners(
+        session, &SQL_STATEMENT(&query, sql_text(key), range_end(key, session->memory)), out, err);
+}
+
+bool store_find_staged_claims(store_session *session, const char *key, claim_search search,
+                              staged_claims *out, error *err)
 {
     static const sql_query query =
-        OVERLAPPING("SELECT 1 FROM staged_claims", " AND owner <> $4 AND expires_at_ms >= $5");
-    return session_read_exists(session,
-                               &SQL_STATEMENT(&query,
-                                              OVERLAP_ARGUMENTS(key, search, session->memory),
-                                              sql_text(owner), sql_integer(clock_now_ms())),
-                               is_staged, err);
+        OVERLAPPING("SELECT location_key, owner FROM staged_claims", " AND +expires_at_ms >= $4");
+    sql_statement found = SQL_STATEMENT(&query, OVERLAP_ARGUMENTS(key, search, session->memory),
+                                        sql_integer(clock_now_ms()));
+    TRY(session_read(session, &found, err));
+    *out = (staged_claims){0};
+    for (size_t i = 0; i < found.row_count; i++)
+        ARRAY_PUSH(session->memory, *out,
+                   ((staged_claim){cell_text(&found, i, 0), cell_text(&found, i, 1)}));
+    return true;
 }
 
 bool store_find_namespace_under(store_session *session, const char *key, const char **path,
@@ -90,7 +115,7 @@ bool store_find_namespaces_around(store_session *session, const char *key, claim
                                   int64_t warehouse_id, text_list *paths, error *err)
 {
     static const sql_query query =
-        OVERLAPPING("SELECT path FROM namespaces", " AND warehouse_id = $4");
+        OVERLAPPING("SELECT path FROM namespaces", " AND +warehouse_id = $4");
     return session_read_texts(session,
                               &SQL_STATEMENT(&query,
                                              OVERLAP_ARGUMENTS(key, search, session->memory),
@@ -100,17 +125,20 @@ bool store_find_namespaces_around(store_session *session, const char *key, claim
 
 bool store_add_claim(store_session *session, const char *key, int64_t object_id, error *err)
 {
-    static const sql_query yield =
-        OVERLAPPING("DELETE FROM claims",
-                    " AND (SELECT namespace_id FROM objects WHERE id = claims.object_id) IS NULL");
+    static const sql_query yield = {
+        .text = "DELETE FROM claims WHERE location_key >= $1 AND location_key < $2"
+                " AND (SELECT namespace_id FROM objects WHERE id = claims.object_id) IS NULL"};
     static const sql_query unstage = {
         .text = "DELETE FROM staged_claims WHERE location_key >= $1 AND location_key < $2"};
     static const sql_query insert = {
         .text = "INSERT INTO claims (location_key, object_id, claimed_at_ms) VALUES ($1, $2, $3) "
                 "ON CONFLICT DO NOTHING"};
     /* What holds for the folder's files goes on holding under its new owner. */
-    static const sql_query inherit_pins = OVERLAPPING(
-        "UPDATE pins SET keeper_id = $4 WHERE keeper_id IN (SELECT object_id FROM claims", ")");
+    static const sql_query inherit_pins =
+        OVERLAPPING("INSERT INTO pin_keepers (keeper_id, transaction_id, object_id) SELECT $4, "
+                    "transaction_id, object_id FROM pin_keepers"
+                    " WHERE keeper_id IN (SELECT object_id FROM claims",
+                    ") ON CONFLICT DO NOTHING");
     static const sql_query raise = {
         .text = "UPDATE objects SET claims_version = claims_version + 1, doomed_until_ms = "
                 "coalesce((SELECT max(expires_at_ms) FROM doomed_files"
@@ -119,7 +147,7 @@ bool store_add_claim(store_session *session, const char *key, int64_t object_id,
     sql_statement statements[] = {
         SQL_STATEMENT(&inherit_pins, OVERLAP_ARGUMENTS(key, CLAIMS_OVER_AND_UNDER, session->memory),
                       sql_integer(object_id)),
-        SQL_STATEMENT(&yield, OVERLAP_ARGUMENTS(key, CLAIMS_OVER_AND_UNDER, session->memory)),
+        SQL_STATEMENT(&yield, sql_text(key), range_end(key, session->memory)),
         SQL_STATEMENT(&unstage, sql_text(key), range_end(key, session->memory)),
         SQL_STATEMENT(&insert, sql_text(key), sql_integer(object_id), sql_integer(clock_now_ms())),
         SQL_STATEMENT(&raise, sql_integer(object_id), sql_text(key),
@@ -128,34 +156,32 @@ bool store_add_claim(store_session *session, const char *key, int64_t object_id,
     return session_write(session, statements, COUNT_OF(statements), err);
 }
 
-bool store_lend_files(store_session *session, const id_list *lenders, const text_list *keys,
-                      int64_t borrower_id, bool *lenders_live, error *err)
+bool store_interrupt_lender(store_session *session, int64_t id, bool *is_live, error *err)
 {
-    static const sql_query raise = {
+    static const sql_query query = {
         .text =
             "UPDATE objects SET version = version + 1 WHERE id = $1 AND namespace_id IS NOT NULL"};
-    static const sql_query lend =
-        FROM_TEXTS("INSERT INTO lent_files (location_key, borrower_id) SELECT value, $2", "$1",
-                   " WHERE true ON CONFLICT DO NOTHING");
-    statement_list list = {0};
-    ARRAY_EACH (id, *lenders)
-        statements_add(&list, SQL_STATEMENT(&raise, sql_integer(*id)), session->memory);
-    statements_add(&list,
-                   SQL_STATEMENT(&lend, sql_texts(keys, session->memory), sql_integer(borrower_id)),
-                   session->memory);
-    TRY(session_write(session, list.items, list.count, err));
-    *lenders_live = true;
-    for (size_t i = 0; i < lenders->count; i++)
-        *lenders_live &= list.items[i].changed == 1;
+    sql_statement raise = SQL_STATEMENT(&query, sql_integer(id));
+    TRY(session_write(session, &raise, 1, err));
+    *is_live = raise.changed == 1;
     return true;
 }
 
-bool store_find_lent(store_session *session, const text_list *keys, text_list *lent, error *err)
+bool store_find_lent(store_session *session, const text_list *keys, lent_search search,
+                     int64_t table_id, text_list *lent, error *err)
 {
-    static const sql_query query =
-        AMONG_TEXTS("SELECT location_key FROM lent_files WHERE location_key", "$1", "");
-    return session_read_texts(session, &SQL_STATEMENT(&query, sql_texts(keys, session->memory)),
-                              lent, err);
+    static const sql_query queries[] = {
+        [LENT_TO_IT] = AMONG_TEXTS(
+            "SELECT location_key FROM lent_files WHERE +borrower_id = $2 AND location_key", "$1",
+            ""),
+        [LENT_TO_OTHERS] = AMONG_TEXTS(
+            "SELECT location_key FROM lent_files WHERE borrower_id <> $2 AND location_key", "$1",
+            ""),
+    };
+    return session_read_texts(
+        session,
+        &SQL_STATEMENT(&queries[search], sql_texts(keys, session->memory), sql_integer(table_id)),
+        lent, err);
 }
 
 bool store_return_lent(store_session *session, int64_t borrower_id, error *err)

@@ -91,6 +91,19 @@ static void add_doomed(statement_list *list, const pointer_swap *guard,
                    memory);
 }
 
+static void add_lent(statement_list *list, const pointer_swap *guard, const store_changes *changes,
+                     arena *memory)
+{
+    static const sql_query query =
+        FROM_TEXTS("INSERT INTO lent_files (location_key, borrower_id) SELECT value, $4", "$3",
+                   IF_SWAPPED " ON CONFLICT DO NOTHING");
+    statements_add(list,
+                   SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id),
+                                 sql_texts(&changes->lent, memory),
+                                 sql_integer(changes->borrower_id)),
+                   memory);
+}
+
 static int by_id(const void *left, const void *right)
 {
     int64_t first = ((const pointer_swap *)left)->id;
@@ -116,6 +129,8 @@ bool store_write(store_session *session, store_changes *changes, error *err)
     ARRAY_EACH (outcome, changes->outcomes)
         add_outcome(&list, &guard, outcome, session->memory);
 
+    if (changes->lent.count)
+        add_lent(&list, &guard, changes, session->memory);
     if (changes->doomed.count)
         add_doomed(&list, &guard, changes, session->memory);
 
@@ -142,20 +157,21 @@ bool store_has_snapshot_commit(store_session *session, int64_t object_id, int64_
                                found, err);
 }
 
-/* The newest record with the body $1 and, unless it is NULL, the name $3 and $4. */
+/* The newest record with the body $1 and, unless it is NULL, the name $3 and $4. The sum keeps the
+ * planner off the primary key. */
 #define LANDED(clause)                                                                             \
     "SELECT c.commit_id, c.object_id, c.metadata_location, c.transaction_id FROM commits c"        \
     " LEFT JOIN transactions t ON t.transaction_id = c.transaction_id WHERE c.body_hash = $1"      \
     " AND ($3 IS NULL OR (c.namespace_path = $3 AND c.name = $4)) AND " clause                     \
-    " ORDER BY c.id DESC LIMIT 1"
+    " ORDER BY c.id + 0 DESC LIMIT 1"
 
 static bool read_landed(store_session *session, const sql_query *query, sql_value where,
                         const object_name *name, const char *body_hash, commit_record *out,
                         error *err)
 {
-    sql_statement found = SQL_STATEMENT(
-        query, sql_text(body_hash), where, sql_text(name ? name->namespace_path : NULL),
-        sql_text(name ? name->name : NULL), sql_integer(clock_now_ms()));
+    sql_statement found = SQL_STATEMENT(query, sql_text(body_hash), where,
+                                        sql_text(name ? name->namespace_path : NULL),
+                                        sql_text(name ? name->name : NULL));
     TRY(session_read(session, &found, err));
     *out = (commit_record){0};
     if (found.row_count)
@@ -172,7 +188,7 @@ bool store_find_landed_commit(store_session *session, int64_t warehouse_id, cons
     static const sql_query query = {.text =
                                         LANDED("c.snapshot_id IS NOT NULL AND c.warehouse_id = $2"
                                                " AND (c.feed_place IS NULL OR c.feed_place > 0 OR "
-                                               "(t.state = 'open' AND t.expires_at_ms >= $5))")};
+                                               "t.state = 'open')")};
     return read_landed(session, &query, sql_integer(warehouse_id), name, body_hash, out, err);
 }
 

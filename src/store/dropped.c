@@ -103,7 +103,8 @@ bool store_drop_object(store_session *session, object_row *row, const drop_terms
     static const sql_query query = {
         .text = "UPDATE objects SET last_namespace_id = namespace_id, namespace_id = NULL, "
                 "dropped_from = $2, dropped_at_ms = $3,"
-                " dropped_by = $4, dropper = $5, is_restorable = $6, purge_requested = $7, version "
+                " dropped_by = $4, dropper = $5, is_restorable = $6, purge_requested = $7, "
+                "turn_since_us = 0, version "
                 "= version + 1"
                 " WHERE id = $1 RETURNING " OBJECT_COLUMNS};
     return session_move_object(

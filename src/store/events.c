@@ -29,7 +29,7 @@ bool store_advance_feed(store_session *session, feed_bounds *out, error *err)
         .text = "UPDATE commits SET feed_place = (SELECT last_place FROM feed) + n.number"
                 " FROM (SELECT id, row_number() OVER (ORDER BY id) AS number"
                 " FROM (SELECT id FROM commits WHERE feed_place IS NULL ORDER BY id LIMIT $1) w) n"
-                " WHERE commits.id = n.id AND commits.feed_place IS NULL"};
+                " WHERE commits.id = n.id"};
     static const sql_query count = {
         .text = "UPDATE feed SET last_place = coalesce((SELECT max(feed_place) FROM commits WHERE "
                 "feed_place > feed.last_place), last_place)"

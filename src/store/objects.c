@@ -37,8 +37,9 @@ bool store_find_objects(store_session *session, const object_key *keys, size_t c
 {
 #define FOUND_COLUMNS                                                                              \
     "n.id, o.id, kind, version, commit_id, metadata_location, turn_since_us, turn_until_ms, "      \
-    "claims_version, pin_version, doomed_until_ms, (SELECT 1 FROM pins WHERE keeper_id = o.id "    \
-    "LIMIT 1), (SELECT epoch FROM access_epoch)"
+    "claims_version, pin_version, doomed_until_ms, (SELECT CASE WHEN keeper_id = o.id THEN 1 END " \
+    "FROM pin_keepers WHERE keeper_id >= o.id ORDER BY keeper_id LIMIT 1), (SELECT epoch FROM "    \
+    "access_epoch)"
     /* The limits keep PostgreSQL to one index probe for each key, whatever its statistics say. */
     static const sql_query query = {
         .text =
@@ -96,8 +97,8 @@ bool store_list_objects(store_session *session, int64_t namespace_id, object_kin
         .text = "SELECT name FROM objects WHERE namespace_id = $1 AND kind = $2 AND name > $3"
                 " ORDER BY name LIMIT $4"};
     static const sql_query chosen = AMONG_IDS(
-        "SELECT name FROM objects WHERE namespace_id = $1 AND kind = $2 AND name > $3 AND id", "$5",
-        " ORDER BY name LIMIT $4");
+        "SELECT name FROM objects WHERE +namespace_id = $1 AND kind = $2 AND name > $3 AND id",
+        "$5", " ORDER BY name LIMIT $4");
     return session_read_page(
         session,
         &SQL_STATEMENT(page->only ? &chosen : &query, sql_integer(namespace_id),
@@ -123,6 +124,14 @@ bool store_list_tables_below(store_session *session, int64_t warehouse_id, int64
         ARRAY_PUSH(session->memory, *out,
                    ((table_place){cell_integer(&found, i, 0), cell_text(&found, i, 1)}));
     return true;
+}
+
+bool store_lock_objects(store_session *session, const id_list *ids, error *err)
+{
+    static const sql_query query = {.text = "SELECT 1 FROM objects WHERE id" POSTGRES_AMONG_IDS(
+                                        "$1") " ORDER BY id FOR NO KEY UPDATE"};
+    return session->database->driver->has_one_writer ||
+           session_read(session, &SQL_STATEMENT(&query, sql_ids(ids, session->memory)), err);
 }
 
 static bool write_row(store_session *session, sql_statement *statement, object_row *row, error *err)

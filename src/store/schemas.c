@@ -176,8 +176,7 @@ const char *const transaction_schema[] = {
     "CREATE TABLE pins ("
     " transaction_id {text} NOT NULL,"
     " object_id BIGINT NOT NULL,"
-    " keeper_id BIGINT NOT NULL," /* the table that has its files: itself, or one that has taken
-                                     over */
+
     " namespace_id BIGINT NOT NULL,"
     " path_key {text} NOT NULL,"
     " namespace_path TEXT NOT NULL,"
@@ -189,10 +188,16 @@ const char *const transaction_schema[] = {
     " metadata_location TEXT NOT NULL,"
     " PRIMARY KEY (transaction_id, object_id),"
     " UNIQUE (transaction_id, path_key, name))",
-    "CREATE INDEX pins_by_keeper ON pins (keeper_id)",
+    /* The tables that have a pin's files: its own, and any that have taken over its folders. */
+    "CREATE TABLE pin_keepers ("
+    " keeper_id BIGINT NOT NULL,"
+    " transaction_id {text} NOT NULL,"
+    " object_id BIGINT NOT NULL,"
+    " PRIMARY KEY (keeper_id, transaction_id, object_id))",
+    "CREATE INDEX pin_keepers_by_pin ON pin_keepers (transaction_id, object_id)",
     "ALTER TABLE objects ADD COLUMN pin_version BIGINT NOT NULL DEFAULT 0",
 
-    /* Files in one table's folders that have been added to another. */
+    /* Files that a table has outside its own folders. */
     "CREATE TABLE lent_files ("
     " location_key {text} NOT NULL,"
     " borrower_id BIGINT NOT NULL,"

@@ -140,6 +140,16 @@ void statements_add(statement_list *list, sql_statement statement, arena *memory
     ARRAY_PUSH(memory, *list, statement);
 }
 
+sql_value sql_ids(const id_list *ids, arena *memory)
+{
+    buffer array = buffer_new(memory);
+    json_open_array(&array, NULL);
+    ARRAY_EACH (id, *ids)
+        json_write_integer(&array, NULL, *id);
+    json_close_array(&array);
+    return sql_text(array.data);
+}
+
 sql_value sql_texts(const text_list *texts, arena *memory)
 {
     buffer array = buffer_new(memory);

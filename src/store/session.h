@@ -35,7 +35,8 @@ static inline sql_value sql_text(const char *text)
     return (sql_value){.is_text = true, .text = text, .is_null = text == NULL};
 }
 
-/* A JSON array, for the queries below. */
+/* JSON arrays, for the queries below. */
+sql_value sql_ids(const id_list *ids, arena *memory);
 sql_value sql_texts(const text_list *texts, arena *memory);
 
 /* Queries in both dialects, over a JSON array: `before` ends in a column that must be in it, or

@@ -1,7 +1,7 @@
 #include "growler/store/transactions.h"
 
 #include "growler/base/clock.h"
-#include "growler/base/json_writer.h"
+
 #include "session.h"
 
 #define TRANSACTIONS                                                                               \
@@ -12,7 +12,9 @@
     "0, 0, o.claims_version, 0, o.doomed_until_ms, " OBJECT_ACCESS_PATH                            \
     ", p.transaction_id, p.namespace_id, p.namespace_path, p.name, p.base_commit_id, "             \
     "p.base_metadata_location,"                                                                    \
-    " (SELECT epoch FROM access_epoch), p.keeper_id FROM pins p JOIN objects o ON o.id = "         \
+    " (SELECT epoch FROM access_epoch), (SELECT count(*) FROM pin_keepers k WHERE "                \
+    "k.transaction_id = p.transaction_id AND k.object_id = p.object_id) FROM pins p JOIN objects " \
+    "o ON o.id = "                                                                                 \
     "p.object_id WHERE "
 
 const char *const transaction_state_names[] = {"open", "committed", "aborted", "expired", NULL};
@@ -44,19 +46,41 @@ static transaction_row read_transaction(const sql_statement *found, size_t row)
     while (read.state < TRANSACTION_EXPIRED &&
            !text_equal(cell_text(found, row, 4), transaction_state_names[read.state]))
         read.state++;
-    if (read.state == TRANSACTION_OPEN && read.expires_at_ms < clock_now_ms())
-        read.state = TRANSACTION_EXPIRED;
+
     return read;
+}
+
+#define IF_ENDED                                                                                   \
+    " WHERE transaction_id = $1 AND (SELECT state FROM transactions WHERE transaction_id = $1) "   \
+    "<> 'open'"
+static const sql_query unpin = {.text = "DELETE FROM pins" IF_ENDED};
+static const sql_query unkeep = {.text = "DELETE FROM pin_keepers" IF_ENDED};
+
+/* It waits for a commit that has the row, and then finds nothing to do. */
+static bool expire(store_session *session, const char *id, error *err)
+{
+    static const sql_query end = {
+        .text = "UPDATE transactions SET state = 'expired' WHERE transaction_id = $1 AND state = "
+                "'open' AND expires_at_ms < $2"};
+    sql_statement statements[] = {SQL_STATEMENT(&end, sql_text(id), sql_integer(clock_now_ms())),
+                                  SQL_STATEMENT(&unpin, sql_text(id)),
+                                  SQL_STATEMENT(&unkeep, sql_text(id))};
+    return session_write(session, statements, COUNT_OF(statements), err) ||
+           session_had_no_effect(err);
 }
 
 bool store_find_transaction(store_session *session, const char *id, transaction_row *row,
                             error *err)
 {
     static const sql_query query = {.text = TRANSACTIONS "transaction_id = $1"};
-    sql_statement found = SQL_STATEMENT(&query, sql_text(id));
-    TRY(session_read(session, &found, err));
-    *row = found.row_count ? read_transaction(&found, 0) : (transaction_row){0};
-    return true;
+    for (;;) {
+        sql_statement found = SQL_STATEMENT(&query, sql_text(id));
+        TRY(session_read(session, &found, err));
+        *row = found.row_count ? read_transaction(&found, 0) : (transaction_row){0};
+        if (!row->id || row->state != TRANSACTION_OPEN || row->expires_at_ms >= clock_now_ms())
+            return true;
+        TRY(expire(session, id, err));
+    }
 }
 
 bool store_list_transactions(store_session *session, int64_t warehouse_id, const char *owner,
@@ -96,7 +120,7 @@ bool store_end_transaction(store_session *session, const char *id, transaction_s
     "metadata_location, body_hash, idempotency_key, principal, transaction_id"
     static const sql_query end = {
         .text = "UPDATE transactions SET state = $3, expires_at_ms = $2 WHERE transaction_id = $1"};
-    static const sql_query unpin = {.text = "DELETE FROM pins WHERE transaction_id = $1"};
+
     static const sql_query announce = {
         .text = "INSERT INTO commits (committed_at_ms, " COPIED ") SELECT $2, " COPIED
                 " FROM commits WHERE transaction_id = $1 AND object_id IS NOT NULL ORDER BY id"};
@@ -104,6 +128,7 @@ bool store_end_transaction(store_session *session, const char *id, transaction_s
     sql_statement statements[] = {
         SQL_STATEMENT(&end, sql_text(id), now, sql_text(transaction_state_names[state])),
         SQL_STATEMENT(&unpin, sql_text(id)),
+        SQL_STATEMENT(&unkeep, sql_text(id)),
         SQL_STATEMENT(&announce, sql_text(id), now),
     };
     return session_write(session, statements,
@@ -115,21 +140,11 @@ bool store_expire_transactions(store_session *session, error *err)
     static const sql_query overdue = {
         .text =
             "SELECT transaction_id FROM transactions WHERE state = 'open' AND expires_at_ms < $1"};
-    static const sql_query end = {
-        .text = "UPDATE transactions SET state = 'expired' WHERE transaction_id = $1 AND state = "
-                "'open' AND expires_at_ms < $2"};
-    static const sql_query unpin = {
-        .text = "DELETE FROM pins WHERE transaction_id = $1 AND (SELECT state FROM transactions "
-                "WHERE transaction_id = $1) = 'expired'"};
-    sql_value now = sql_integer(clock_now_ms());
     text_list ids;
-    TRY(session_read_texts(session, &SQL_STATEMENT(&overdue, now), &ids, err));
-    ARRAY_EACH (id, ids) {
-        sql_statement statements[] = {SQL_STATEMENT(&end, sql_text(*id), now),
-                                      SQL_STATEMENT(&unpin, sql_text(*id))};
-        TRY(session_write(session, statements, COUNT_OF(statements), err) ||
-            session_had_no_effect(err));
-    }
+    TRY(session_read_texts(session, &SQL_STATEMENT(&overdue, sql_integer(clock_now_ms())), &ids,
+                           err));
+    ARRAY_EACH (id, ids)
+        TRY(expire(session, *id, err));
     return true;
 }
 
@@ -143,29 +158,26 @@ bool store_forget_transactions(store_session *session, int64_t before_ms, error 
 bool store_pin_tables(store_session *session, const char *transaction_id, const id_list *tables,
                       error *err)
 {
-    /* In order of id, as swaps lock them. */
-    static const sql_query lock = {
-        .text = "UPDATE objects SET pin_version = pin_version + 1 WHERE id = ANY (ARRAY (SELECT id "
-                "FROM objects WHERE id" POSTGRES_AMONG_IDS("$1") " ORDER BY id FOR NO KEY UPDATE))",
-        .sqlite = "UPDATE objects SET pin_version = pin_version + 1 WHERE id" SQLITE_AMONG("$1")};
+    static const sql_query raise =
+        AMONG_IDS("UPDATE objects SET pin_version = pin_version + 1 WHERE id", "$1", "");
     static const sql_query pin =
-        AMONG_IDS("INSERT INTO pins (transaction_id, object_id, keeper_id, namespace_id, path_key, "
+        AMONG_IDS("INSERT INTO pins (transaction_id, object_id, namespace_id, path_key, "
                   "namespace_path, name, base_commit_id,"
                   " base_metadata_location, version, commit_id, metadata_location) SELECT $2, "
-                  "o.id, o.id, n.id, n.path_key, n.path, o.name,"
+                  "o.id, n.id, n.path_key, n.path, o.name,"
                   " o.commit_id, o.metadata_location, 1, o.commit_id, o.metadata_location"
                   " FROM objects o JOIN namespaces n ON n.id = o.namespace_id WHERE o.id",
                   "$1", " ON CONFLICT DO NOTHING");
-    buffer ids = buffer_new(session->memory);
-    json_open_array(&ids, NULL);
-    ARRAY_EACH (id, *tables)
-        json_write_integer(&ids, NULL, *id);
-    json_close_array(&ids);
-
-    sql_statement statements[] = {
-        SQL_STATEMENT(&lock, sql_text(ids.data)),
-        SQL_STATEMENT(&pin, sql_text(ids.data), sql_text(transaction_id))};
-    return session_write(session, statements, COUNT_OF(statements), err);
+    sql_value ids = sql_ids(tables, session->memory);
+    static const sql_query keep = AMONG_IDS("INSERT INTO pin_keepers (keeper_id, transaction_id, "
+                                            "object_id) SELECT object_id, transaction_id, object_id"
+                                            " FROM pins WHERE transaction_id = $2 AND object_id",
+                                            "$1", " ON CONFLICT DO NOTHING");
+    sql_statement statements[] = {SQL_STATEMENT(&raise, ids),
+                                  SQL_STATEMENT(&pin, ids, sql_text(transaction_id)),
+                                  SQL_STATEMENT(&keep, ids, sql_text(transaction_id))};
+    return (tables->count < 2 || store_lock_objects(session, tables, err)) &&
+           session_write(session, statements, COUNT_OF(statements), err);
 }
 
 static bool read_pins(store_session *session, sql_statement *found, pin_rows *out, error *err)
@@ -185,7 +197,7 @@ static bool read_pins(store_session *session, sql_statement *found, pin_rows *ou
         pin.row.access_path = cell_text(found, i, AT);
         pin.row.epoch = cell_integer(found, i, AT + 7);
         pin.row.is_pinned = true;
-        pin.row.has_heir = cell_integer(found, i, AT + 8) != pin.row.id;
+        pin.row.has_heir = cell_integer(found, i, AT + 8) > 1;
         ARRAY_PUSH(session->memory, *out, pin);
     }
     return true;
@@ -219,7 +231,9 @@ bool store_list_pins(store_session *session, const char *transaction_id, pin_row
 
 bool store_list_pins_of_table(store_session *session, int64_t object_id, pin_rows *out, error *err)
 {
-    static const sql_query query = {.text = PINS "p.keeper_id = $1"};
+    static const sql_query query = {.text = PINS
+                                    "(p.transaction_id, p.object_id) IN (SELECT transaction_id, "
+                                    "object_id FROM pin_keepers WHERE keeper_id = $1)"};
     return read_pins(session, &SQL_STATEMENT(&query, sql_integer(object_id)), out, err);
 }
 

@@ -83,7 +83,7 @@ def test_trino_compacts_800_small_files_while_appends_go_on(
 
     def append():
         number = 800
-        while not done.wait(0.2):
+        while not done.is_set():
             upload(table.on(replica), numbered([number], str(number)))
             number += 1
         return number

@@ -80,6 +80,7 @@ typedef struct {
     const char *token; /* or NULL */
     const caller *who;
     int64_t epoch; /* of the access rules that `who` was read under; 0 for the server's own call */
+    bool is_own;   /* the server's, which may act for someone who has less than its privileges */
     privilege needs; /* on each table, view or function that the call names */
 
     unsigned delegation;

@@ -10,6 +10,7 @@ typedef struct {
     object_name name;
     const char *commit_id;
     const char *metadata_file;
+    int64_t rewrite_due_until_ms; /* or 0 */
     const table_metadata *table;
     manifest_io io;
 } open_table;

@@ -67,8 +67,13 @@ MUST_CHECK bool catalog_doom(catalog_call *call, const open_table *opened, doom_
                              error *err);
 
 /* Takes out the files that have been added to other tables. `catalog_doom` does so itself. */
-MUST_CHECK bool catalog_spare_lent_files(const catalog_call *call, location_list *files,
+MUST_CHECK bool catalog_spare_lent_files(const catalog_call *call, int64_t id, location_list *files,
                                          error *err);
+
+/* ERROR_FORBIDDEN unless each file, which lies outside the table's folders, was added by a caller
+ * who could have it. Reorders them. */
+MUST_CHECK bool catalog_check_borrowed(const catalog_call *call, int64_t id, location_list files,
+                                       error *err);
 
 typedef struct {
     int64_t id;

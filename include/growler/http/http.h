@@ -5,6 +5,7 @@
 typedef enum {
     HTTP_BODY_MEMORY, /* at most `max_body` bytes, in `body` */
     HTTP_BODY_FILE,   /* at most `max_upload` bytes, spooled to an unlinked file */
+    HTTP_BODY_SMALL,  /* in `body` too, but of 64 KiB at most */
 } http_body_mode;
 
 /*

@@ -14,6 +14,7 @@ typedef struct {
     json_cursor updates;
     bool creates; /* it has `assert-create` */
     bool removes_snapshots;
+    bool rewrites;             /* it adds a snapshot whose operation is `replace` */
     int64_t added_snapshot_id; /* the last one that it adds, or NO_SNAPSHOT */
 } table_commit;
 

@@ -4,6 +4,11 @@
 
 /* A claim is a location's key, which ends in a slash. Each search is indexed. */
 
+/* Of a claim or a namespace's location. A search looks no deeper. */
+enum {
+    MOST_FOLDER_LEVELS = 100
+};
+
 typedef struct {
     const char *key;
     int64_t claimed_at_ms;
@@ -20,6 +25,7 @@ typedef struct {
     object_name name; /* with the path whose grants apply to it */
     bool is_dropped;
     bool is_being_purged;
+    const char *key; /* of the claim that was found */
 } claim_owner;
 typedef ARRAY_OF(claim_owner) claim_owners;
 
@@ -32,10 +38,18 @@ typedef enum {
 MUST_CHECK bool store_find_claims(store_session *session, const char *key, claim_search search,
                                   claim_owners *out, error *err);
 
-/* Whether anyone but `owner` has staged a table there. */
-MUST_CHECK bool store_is_staged_by_another(store_session *session, const char *key,
-                                           claim_search search, const char *owner, bool *is_staged,
-                                           error *err);
+/* The live and dropped tables that have files below the key from outside their own folders. */
+MUST_CHECK bool store_find_borrowers(store_session *session, const char *key, claim_owners *out,
+                                     error *err);
+
+typedef struct {
+    const char *key;
+    const char *owner;
+} staged_claim;
+typedef ARRAY_OF(staged_claim) staged_claims;
+
+MUST_CHECK bool store_find_staged_claims(store_session *session, const char *key,
+                                         claim_search search, staged_claims *out, error *err);
 
 /* The path of a namespace whose location is the key or lies below it, or NULL. */
 MUST_CHECK bool store_find_namespace_under(store_session *session, const char *key,
@@ -46,20 +60,23 @@ MUST_CHECK bool store_find_namespaces_around(store_session *session, const char 
                                              claim_search search, int64_t warehouse_id,
                                              text_list *paths, error *err);
 
-/* Needs LOCK_STRUCTURE. Removes the overlapping claims of dropped objects, and the staged ones that
- * it covers. */
+/* Needs LOCK_STRUCTURE. Removes the claims that it covers, of dropped objects and of staged tables.
+ */
 MUST_CHECK bool store_add_claim(store_session *session, const char *key, int64_t object_id,
                                 error *err);
 
-/*
- * Needs LOCK_STRUCTURE. Notes that files in the lenders' folders are the borrower's too, and raises
- * the lenders' versions, so that a deletion that has not seen this loses its swap.
- */
-MUST_CHECK bool store_lend_files(store_session *session, const id_list *lenders,
-                                 const text_list *keys, int64_t borrower_id, bool *lenders_live,
-                                 error *err);
-MUST_CHECK bool store_find_lent(store_session *session, const text_list *keys, text_list *lent,
-                                error *err);
+/* Raises a live table's version, so that a deletion in its folders that is under way loses its
+ * swap. */
+MUST_CHECK bool store_interrupt_lender(store_session *session, int64_t id, bool *is_live,
+                                       error *err);
+
+typedef enum {
+    LENT_TO_IT,
+    LENT_TO_OTHERS
+} lent_search;
+
+MUST_CHECK bool store_find_lent(store_session *session, const text_list *keys, lent_search search,
+                                int64_t table_id, text_list *lent, error *err);
 MUST_CHECK bool store_return_lent(store_session *session, int64_t borrower_id, error *err);
 
 /* A table that its owner has staged and not yet committed. */

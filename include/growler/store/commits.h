@@ -51,6 +51,8 @@ typedef struct {
     ARRAY_OF(keyed_outcome) outcomes;
     text_list doomed;        /* the keys of files that are to be deleted after the swap */
     int64_t doomed_until_ms; /* and no later than this */
+    text_list lent; /* the keys of files outside its folders that the borrower has from now on */
+    int64_t borrower_id;
 } store_changes;
 
 /*

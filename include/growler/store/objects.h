@@ -77,12 +77,21 @@ typedef ARRAY_OF(table_place) table_places;
 MUST_CHECK bool store_list_tables_below(store_session *session, int64_t warehouse_id,
                                         int64_t namespace_id, table_places *out, error *err);
 
+/* Inside a transaction: locks the rows in order of id, as all who lock several must. */
+MUST_CHECK bool store_lock_objects(store_session *session, const id_list *ids, error *err);
+
 /* These need LOCK_STRUCTURE. Each leaves in `row` what the database then holds. */
 MUST_CHECK bool store_insert_object(store_session *session, const object_key *key, object_row *row,
                                     error *err);
 /* Also brings back one that was dropped. */
 MUST_CHECK bool store_rename_object(store_session *session, object_row *row, int64_t namespace_id,
                                     const char *name, error *err);
+
+/* In place of an arrival time: a rewrite is expected, which only the server's own snapshots wait
+ * for. */
+enum {
+    TURN_OF_REWRITE = -1
+};
 
 /* Takes the turn unless an older writer has it. Turns only keep order: safety rests on versions. */
 MUST_CHECK bool store_take_turn(store_session *session, int64_t id, int64_t since_us,

@@ -17,7 +17,7 @@ typedef struct {
     int64_t warehouse_id;
     const char *owner; /* the identity of its caller */
     const char *principal;
-    transaction_state state; /* expired as soon as its time is up */
+    transaction_state state;
     int64_t ttl_ms;
     int64_t created_at_ms;
     int64_t expires_at_ms;
@@ -27,6 +27,8 @@ typedef ARRAY_OF(transaction_row) transaction_rows;
 
 MUST_CHECK bool store_insert_transaction(store_session *session, const transaction_row *row,
                                          error *err);
+/* One whose time is up is ended first, so that no other replica can commit what this calls expired.
+ */
 MUST_CHECK bool store_find_transaction(store_session *session, const char *id, transaction_row *row,
                                        error *err);
 

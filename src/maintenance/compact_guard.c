@@ -1,0 +1,54 @@
+#include "compact_guard.h"
+
+#include "walk.h"
+
+typedef struct {
+    const task_run *run;
+    claim_list claims;
+    arena *batch_memory;
+    location_list elsewhere;
+} inspection;
+
+static bool check_batch(inspection *self, error *err)
+{
+    bool allowed =
+        catalog_check_borrowed(self->run->call, self->run->table_id, self->elsewhere, err);
+    arena_release(self->batch_memory);
+    self->batch_memory = NULL;
+    self->elsewhere = (location_list){0};
+    return allowed;
+}
+
+static bool visit_file(void *context, const named_file *file, arena *scratch, error *err)
+{
+    inspection *self = context;
+    location place;
+    if (file->is_removed || (file->role != ROLE_DATA && file->role != ROLE_DELETES))
+        return true;
+    TRY(location_parse(file->path, scratch, &place, err));
+    if (claims_find(&self->claims, &place))
+        return true;
+
+    if (!self->batch_memory)
+        self->batch_memory = arena_new();
+    TRY(location_parse(text_copy(self->batch_memory, file->path), self->batch_memory, &place, err));
+    ARRAY_PUSH(self->batch_memory, self->elsewhere, place);
+    return self->elsewhere.count < STORAGE_BATCH_SIZE || check_batch(self, err);
+}
+
+bool compact_check_files(const task_run *run, error *err)
+{
+    if (!auth_is_on(catalog_settings(run->call->owner)->gate))
+        return true;
+    SCOPED_ARENA(scratch);
+    inspection self = {.run = run};
+    const snapshot *head = table_ref_head(run->opened.table, MAIN_BRANCH);
+    table_walk walk = walk_new(
+        run, (walk_visitor){.visit = visit_file, .context = &self, .phase = "checking paths"},
+        scratch);
+    bool allowed = catalog_claims(run->call, run->table_id, &self.claims, err) &&
+                   walk_snapshots(&walk, &run->opened, head, head != NULL, err) &&
+                   check_batch(&self, err);
+    arena_release(self.batch_memory);
+    return allowed;
+}
