@@ -97,6 +97,8 @@ const char *cell_moment(const json_t *value, arena *memory)
     int64_t now = clock_now_ms();
     if (time <= 0)
         return cell_time(value, memory);
+    if (time > now - 2000 && time < now + 2000)
+        return text_format(memory, "%s (just now)", format_time(time, memory));
     return text_format(memory, "%s (%s%s%s)", format_time(time, memory), time > now ? "in " : "",
                        format_span(time > now ? time - now : now - time, memory),
                        time > now ? "" : " ago");

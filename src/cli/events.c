@@ -41,6 +41,9 @@ static const listing_column columns[] = {
     {"DETAIL", NULL, cell_detail, false},
 };
 
+/* Room for what is yet to come. */
+static const size_t widths_to_follow[COUNT_OF(columns)] = {0, 0, 9, 10, 9, 24, 0};
+
 static const char *page_route(const event_reader *reader, int64_t wanted, arena *memory)
 {
     int64_t size = MIN(wanted, flag_integer(reader->call, FLAG_PAGE_SIZE, wanted));
@@ -127,6 +130,8 @@ bool run_events(invocation *call, error *err)
     bool follows = flag_is_on(call, FLAG_FOLLOW);
     TRY(narrow_to_name(call, argument_at(call, 0), &reader.route, err));
     TRY(!follows || follow_by_id(&reader, err));
+    if (follows)
+        memcpy(reader.list.widths, widths_to_follow, sizeof widths_to_follow);
     reader.cursor = after;
     TRY(after || add_recent(&reader, err));
     TRY((!after && !follows) ||

@@ -57,7 +57,7 @@ static bool read_config(rest_walk *walk, error *err)
                     with_query("/v1/config", "warehouse", flag_text(call, FLAG_FROM_WAREHOUSE),
                                call->memory),
                     call->memory, &config, err))
-        return !remote_is_lost(source->server, err) &&
+        return (source->server->status == 404 || !remote_is_lost(source->server, err)) &&
                fail(err, err->kind,
                     "%s. SOURCE is the uri that its clients use, without /v1, and it may need "
                     "--from-warehouse",

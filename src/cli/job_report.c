@@ -30,6 +30,18 @@ static const char *cell_unless_zero(const json_t *count, arena *memory)
     return json_integer_value(count) ? cell_count(count, memory) : "";
 }
 
+static const char *cell_size_unless_zero(const json_t *size, arena *memory)
+{
+    return json_integer_value(size) ? cell_size(size, memory) : "";
+}
+
+/* Without an engine, the cause has the statement already. */
+static const char *cell_spark_statement(const json_t *job, arena *memory)
+{
+    (void)memory;
+    return is_dry(job) ? text_at(job, "result.statements.spark") : "";
+}
+
 /* A job's result holds only the first of many. */
 static void print_some(const invocation *call, const json_t *items, const listing_column *columns,
                        size_t count, int64_t total)
@@ -54,7 +66,7 @@ void job_print(const invocation *call, const json_t *job)
         {"Removed refs", "result.removed-refs", cell_plain, false},
         {"Listed files", "result.listed-files", cell_count, false},
         {"Deleted files", "result.deleted-files", cell_count, false},
-        {"Freed", "result.deleted-bytes", cell_size, false},
+        {"Freed", "result.deleted-bytes", cell_size_unless_zero, false},
         {"Spared files", "result.spared-files", cell_unless_zero, false},
         {"Failed deletions", "result.failed-files", cell_unless_zero, false},
         {"Unreadable files", "result.unreadable-files", cell_unless_zero, false},
@@ -65,7 +77,7 @@ void job_print(const invocation *call, const json_t *job)
         {"Small files", "result.small-files", cell_count, false},
         {"Files before", "result.files-before", cell_count, false},
         {"Files after", "result.files-after", cell_count, false},
-        {"In Spark", "result.statements.spark", cell_plain, false},
+        {"In Spark", NULL, cell_spark_statement, false},
         {"Snapshot", "result.snapshot-id", cell_plain, false},
     };
     static const listing_column problems[] = {

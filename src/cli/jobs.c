@@ -47,8 +47,11 @@ static bool await_job(const invocation *call, const char *id, error *err)
             return fail_within(err, err->kind, "Cannot follow the job %s", id);
         const char *state = text_at(job, "state");
         if (!text_equal(state, "queued") && !text_equal(state, "running")) {
+            bool has_succeeded = job_judge(job, err);
+            if (!flag_is_on(call, FLAG_JSON))
+                json_object_del(job, "cause"); /* the error has it */
             job_print(call, job);
-            return job_judge(job, err);
+            return has_succeeded;
         }
         const char *reason = reason_to_wait(job, clock_steady_ms() - started);
         if (*reason && !text_equal(reason, told)) {

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "growler/base/json_writer.h"
 #include "remote.h"
 #include "terminal.h"
 
@@ -18,9 +19,12 @@ static const char *cell_of(const listing_column *column, const json_t *item, are
 
 static void add_json(const listing *list, const json_t *item, arena *scratch)
 {
-    if (list->key)
-        print_json_text(slice_of(list->count ? "," : text_format(scratch, "{\"%s\":[", list->key)));
-    print_json(item);
+    if (!list->key) {
+        print_json(item);
+        return;
+    }
+    print_line("%s", list->count ? "," : text_format(scratch, "{\"%s\":[", list->key));
+    print_json_text(json_serialize(scratch, item));
 }
 
 void listing_push(listing *list, const json_t *item)

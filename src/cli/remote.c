@@ -9,6 +9,8 @@
 #include "growler/base/json_writer.h"
 #include "terminal.h"
 
+#define KEY_HEADER "Idempotency-Key"
+
 enum {
     REQUEST_TIMEOUT_MS = 2 * 60 * 1000,
     /* The server answers only once it has passed the file on to its storage. */
@@ -22,7 +24,10 @@ bool remote_open(const remote_options *options, arena *memory, remote **out, err
 {
     const char *prefix = options->flag_prefix;
     net_endpoint address;
-    if (options->login_uri && !net_endpoint_parse(options->login_uri, memory, &address, err))
+    /* OAuth allows a token endpoint a query. */
+    const char *login = options->login_uri;
+    if (login && !net_endpoint_parse(slice_text(memory, (slice){login, strcspn(login, "?")}),
+                                     memory, &address, err))
         return fail_within(err, ERROR_ILLEGAL_ARGUMENT, "%soauth2-server-uri", prefix);
     if (!net_endpoint_parse(options->uri, memory, &address, err))
         return fail_within(err, ERROR_ILLEGAL_ARGUMENT, "%s",
@@ -114,27 +119,40 @@ static bool explain_refusal(const remote *server, const char *address, const net
                                             : "");
 }
 
+/* A change that went out may have been made, unless the catalog itself says that it was not. */
+static error_kind kind_in_doubt(const net_request *request, const net_response *response,
+                                error_kind kind)
+{
+    bool is_in_doubt = kind == ERROR_UNAVAILABLE && net_field_find(&request->headers, KEY_HEADER) &&
+                       !response->never_connected && response->status != 503;
+    return is_in_doubt ? ERROR_OUTCOME_UNKNOWN : kind;
+}
+
 static bool exchange(remote *server, const char *address, net_request *request, arena *memory,
                      json_t **reply, error *err)
 {
-    net_response response;
+    net_response response = {0};
     bool is_upload = request->body.source == NET_BODY_FILE;
     request->deadline = clock_steady_ms() + (is_upload ? UPLOAD_TIMEOUT_MS : REQUEST_TIMEOUT_MS);
     request->limit = MAX_REPLY_SIZE;
     ARRAY_EACH (header, server->options.headers)
         ARRAY_PUSH(memory, request->headers, *header);
-    server->status = 0;
-    if (!net_send(server->net, request, memory, &response, err)) {
+    bool is_answered = net_send(server->net, request, memory, &response, err);
+    server->status = is_answered ? response.status : 0;
+    if (!is_answered) {
         if (err->kind == ERROR_FORBIDDEN)
             return fail(err, ERROR_INVALID,
                         "Cannot trust %s: %s. Give its authority's certificate with %sca-file",
                         address, err->message, server->options.flag_prefix);
-        return fail_within(err, err->kind, "No answer from %s", address);
+        return fail_within(err, kind_in_doubt(request, &response, err->kind), "No answer from %s",
+                           address);
     }
 
-    server->status = response.status;
-    if (response.status / 100 != 2)
-        return explain_refusal(server, address, &response, memory, err);
+    if (response.status / 100 != 2) {
+        explain_refusal(server, address, &response, memory, err);
+        err->kind = kind_in_doubt(request, &response, err->kind);
+        return false;
+    }
     json_cursor root;
     if (!json_parse(response.body.size ? response.body : SLICE("{}"), memory, &root, err) ||
         !json_is_object(root.value))
@@ -222,21 +240,15 @@ bool remote_send(remote *server, const remote_request *request, arena *memory, j
                    ((net_field){"Content-Type",
                                 request->json ? "application/json" : "application/octet-stream"}));
     if (is_change)
-        ARRAY_PUSH(memory, sent.headers, ((net_field){"Idempotency-Key", uuid_new(memory)}));
+        ARRAY_PUSH(memory, sent.headers, ((net_field){KEY_HEADER, uuid_new(memory)}));
 
-    int64_t renew_at = server->renew_at;
+    bool logs_in = clock_steady_ms() >= server->renew_at;
     if (attempt(server, sent, memory, reply, err))
         return true;
     /* A token can end before its time. One that has just been issued is not tried twice. */
-    if (server->status == 401 && server->options.credential && server->renew_at == renew_at &&
-        clock_steady_ms() < renew_at) {
-        server->renew_at = 0;
-        if (attempt(server, sent, memory, reply, err))
-            return true;
-    }
-    if (is_change && err->kind == ERROR_UNAVAILABLE && server->status != 503)
-        err->kind = ERROR_OUTCOME_UNKNOWN;
-    return false;
+    TRY(server->status == 401 && server->options.credential && !logs_in);
+    server->renew_at = 0;
+    return attempt(server, sent, memory, reply, err);
 }
 
 bool remote_get(remote *server, const char *path, arena *memory, json_t **reply, error *err)

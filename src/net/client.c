@@ -84,6 +84,7 @@ bool net_send(net_client *client, const net_request *request, arena *memory, net
         if (outcome == TRANSFER_FAILED || (answered && !is_worth_retrying(request, response)))
             return answered;
         unreachable += outcome == TRANSFER_UNREACHABLE;
+        response->never_connected = unreachable == attempt;
         int64_t left = request->deadline - clock_steady_ms();
         if (attempt == max_attempts || unreachable == MAX_UNREACHABLE_ATTEMPTS ||
             left < FIRST_BACK_OFF_MS)

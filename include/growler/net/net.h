@@ -40,8 +40,9 @@ typedef struct {
 typedef struct {
     int status;
     net_fields headers;
-    slice body;         /* ends in NUL; cut short if it is long and the status is not 2xx */
-    uint64_t body_size; /* all that arrived, kept or not */
+    slice body;           /* ends in NUL; cut short if it is long and the status is not 2xx */
+    uint64_t body_size;   /* all that arrived, kept or not */
+    bool never_connected; /* also after a failure, which then had no effect */
 } net_response;
 
 /* A request may reach the server more than once, so it must be safe to repeat. */
