@@ -75,7 +75,6 @@ async function show(shell, isNewPlace) {
   fill(shell.main, content).ariaBusy = null;
   document.title = `${shell.main.querySelector("h1")?.textContent} · growler`;
   if (isNewPlace) scrollTo(0, 0);
-  shell.main.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest" });
   ((focused && document.getElementById(focused)) || shell.main).focus({ preventScroll: true });
 }
 

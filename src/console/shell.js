@@ -18,11 +18,9 @@ export function applyTheme() {
 
 /** Switching back to the system's theme follows the system again. */
 function switchTheme() {
-  if (localStorage.getItem(THEME)) localStorage.removeItem(THEME);
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  if (["system", system].includes(document.documentElement.dataset.theme ?? "system")) {
-    localStorage.setItem(THEME, system === "dark" ? "light" : "dark");
-  }
+  if ((localStorage.getItem(THEME) ?? system) !== system) localStorage.removeItem(THEME);
+  else localStorage.setItem(THEME, system === "dark" ? "light" : "dark");
   applyTheme();
 }
 

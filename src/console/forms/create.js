@@ -122,8 +122,9 @@ export function openCreateTable(parent) {
           ? later(async () => h("div", "preview", columnListing((await reading).schema)))
           : editor.element,
       );
-      if (file) name.value ||= file.name.replace(/\..*/, "");
-      else offerColumns(editor.schema());
+      // A name that was typed stays, since an input that has been edited ignores its default.
+      name.defaultValue = file?.name.replace(/\..*/, "") ?? "";
+      if (!file) offerColumns(editor.schema());
     },
   });
   editor.element.addEventListener("input", () => offerColumns(editor.schema()));

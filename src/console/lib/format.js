@@ -45,7 +45,7 @@ export function size(bytes) {
   if (!isCount(bytes)) return UNKNOWN;
   const power = Math.min(Math.floor(Math.log2(Number(bytes) || 1) / 10), SIZE_UNITS.length - 1);
   const amount = Number(bytes) / 1024 ** power;
-  return `${Number(amount.toFixed(amount < 100 ? 1 : 0))} ${SIZE_UNITS[power]}`;
+  return `${Number(amount.toFixed(amount < 10 ? 2 : amount < 100 ? 1 : 0))} ${SIZE_UNITS[power]}`;
 }
 
 /** @param {number} milliseconds */

@@ -44,7 +44,9 @@ export function listing(rows, columns, { text, first = 100 } = {}) {
         h(
           "tr",
           "",
-          columns.map((column, at) => h("td", styles[at], column.cell(row))),
+          columns.map((column, at) =>
+            h("td", { class: styles[at], "data-title": column.title }, column.cell(row)),
+          ),
         ),
       );
     }
@@ -83,7 +85,13 @@ export function listing(rows, columns, { text, first = 100 } = {}) {
   const more = button("Show more", () => show(MORE), "small");
   fill(footer, more, status);
   show(first);
-  const table = h("table", "", h("thead", "", h("tr", "", headers)), body);
+  // On a narrow screen each row becomes a block, or its buttons would be out of sight.
+  const table = h(
+    "table",
+    styles.includes("actions") ? "stacks" : "",
+    h("thead", "", h("tr", "", headers)),
+    body,
+  );
   return h(
     "div",
     "stack listing",

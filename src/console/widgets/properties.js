@@ -51,7 +51,7 @@ export function propertiesCard(properties, save) {
   const table = listing(
     rows,
     [
-      { title: "Key", cell: ([key]) => code(key) },
+      { title: "Key", cell: ([key]) => code(key), style: "whole" },
       { title: "Value", cell: ([, value]) => h("code", "long", value) },
       { cell: actions },
     ],
