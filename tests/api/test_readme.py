@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support.client import SPEC, ok
 from support.processes import clean_environment
-from support.server import REPOSITORY, Server
+from support.server import BINARY, REPOSITORY, Server
 
 BLOCK = re.compile(r"^(?:<!-- test -->\n+```(sh)|```(python))\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -32,7 +32,8 @@ def test_the_snippets_create_fill_and_read_tables(tmp_path, monkeypatch):
         for shell, _, text in blocks:
             code = text.replace(":8181", f":{server.port}")
             if shell:
-                run_shell(code, tmp_path)
+                code = code.replace("build/growler", str(BINARY))
+                run_shell(f"GROWLER_URI={server.url}\n{code}", tmp_path)
             else:
                 exec(compile(code, "README.md", "exec"), variables)
 

@@ -43,7 +43,8 @@ def pytest_generate_tests(metafunc):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.failed and "backend" in getattr(item, "funcargs", {}):
+    # By the end of the teardown the logs are gone.
+    if report.failed and report.when != "teardown" and "backend" in getattr(item, "funcargs", {}):
         for server in item.funcargs["backend"].servers:
             report.sections.append((f"log of {server.folder.name}", server.log()[-3000:]))
     return report
