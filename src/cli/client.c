@@ -2,9 +2,10 @@
 
 #include "client.h"
 
+#include <stdlib.h>
+
 #include "commands.h"
 #include "growler/base/encoding.h"
-#include "settings.h"
 
 static const char *const advice[ERROR_KIND_COUNT] = {
     [ERROR_FORBIDDEN] =
@@ -31,6 +32,16 @@ const char *own_route(const invocation *call, const char *collection, const char
 json_t *receipt(const invocation *call, const char *key, const char *text)
 {
     return json_keep(call->memory, json_pack("{s:s}", key, text));
+}
+
+const char *same_target(const invocation *call)
+{
+    buffer out = buffer_new(call->memory);
+    for (flag_id id = FLAG_URI; id <= FLAG_WAREHOUSE_NAME; id++)
+        if (call->given >> id & 1)
+            buffer_printf(&out, " --%s %s", client_flags[id].name,
+                          shell_word(flag_text(call, id), call->memory));
+    return buffer_slice(&out).data;
 }
 
 bool delete_named(const invocation *call, const char *collection, const char *noun, error *err)
@@ -104,7 +115,12 @@ static bool connect_and_run(invocation *call, const client_command *command, err
 {
     TRY(invocation_complete(call, command->flags | COMMON_FLAGS, err) &&
         check_arguments(call, command, err));
-    if (command->alters_catalog && variable_value(client_flags[FLAG_TRANSACTION].variable))
+    /* A begin that failed leaves the variable empty, and what follows must not go straight to main.
+     */
+    const char *inherited = getenv(client_flags[FLAG_TRANSACTION].variable);
+    if (inherited && !*inherited && (command->flags & ~call->given & WITH(TRANSACTION)))
+        return wrong_usage(err, "GROWLER_TRANSACTION is empty. Begin a transaction, or unset it");
+    if (command->alters_catalog && inherited)
         return wrong_usage(
             err,
             "This cannot be part of a transaction. Unset GROWLER_TRANSACTION to do it outside");
@@ -121,8 +137,7 @@ static bool connect_and_run(invocation *call, const client_command *command, err
     };
     const char *transaction = flag_text(call, FLAG_TRANSACTION);
     if (transaction)
-        ARRAY_PUSH(call->memory, options.headers,
-                   ((net_field){"X-Growler-Transaction", transaction}));
+        ARRAY_PUSH(call->memory, options.headers, ((net_field){TRANSACTION_HEADER, transaction}));
     call->spec = with_segment("/v1", flag_text(call, FLAG_WAREHOUSE_NAME), call->memory);
     call->own =
         with_segment("/api/v1/warehouses", flag_text(call, FLAG_WAREHOUSE_NAME), call->memory);

@@ -95,6 +95,9 @@ const char *own_route(const invocation *call, const char *collection, const char
 /* Where a reply has no body, --json prints this object of one member. */
 json_t *receipt(const invocation *call, const char *key, const char *text);
 
+/* The flags, each after a space, that a suggested command needs to reach the same warehouse. */
+const char *same_target(const invocation *call);
+
 /* Deletes the member of a collection that the first argument names. */
 MUST_CHECK bool delete_named(const invocation *call, const char *collection, const char *noun,
                              error *err);

@@ -70,7 +70,8 @@ const client_command client_commands[] = {
          "Without one it changes nothing, and tells which would help. The job runs in the server,\n"
          "and goes on if this command is interrupted.",
      .examples = "growler maintain market.prices\ngrowler maintain market.prices expire-snapshots "
-                 "--older-than 7d --dry-run"},
+                 "--older-than 7d --dry-run",
+     .alters_catalog = true},
     {"check", "TABLE", run_check, WITH(NO_WAIT), "Look for missing and damaged files",
      .details = "The exit status is 1 if it finds any.", .examples = "growler check market.prices"},
     {"jobs", "[NAME]", run_jobs, WITH(STATE) | WITH(LIMIT),
@@ -153,7 +154,8 @@ const client_command client_commands[] = {
     {"warehouses delete", "NAME", run_warehouses_delete, 0, "Delete an empty warehouse",
      .examples = "growler warehouses delete archive"},
 
-    {"import", "SOURCE [NAMESPACE]", run_import, WITH(DRY_RUN) | WITH(UPDATE) | SOURCE_FLAGS,
+    {"import", "SOURCE [NAMESPACE]", run_import,
+     WITH(DRY_RUN) | WITH(UPDATE) | WITH(DISCARD_DROPPED) | SOURCE_FLAGS,
      "Register the namespaces, tables and views of another catalog",
      .details =
          "SOURCE is the URL of an Iceberg REST catalog, or the database of a JDBC catalog: a\n"

@@ -174,7 +174,7 @@ bool thing_find(const invocation *call, const char *text, named_thing *out, erro
 
 bool narrow_to_name(const invocation *call, const char *text, const char **route, error *err)
 {
-    named_thing thing = {0};
+    named_thing thing = {.path = ""};
     if (!text)
         return true;
     bool exists = thing_find(call, text, &thing, err);

@@ -38,9 +38,9 @@ bool run_drop(invocation *call, error *err)
     print_outcome(call, dropped, "Dropped the %s %s. %s", type, thing.shown,
                   purges ? "Its files go once it cannot be restored." : "Its files stay.");
     if (!flag_is_on(call, FLAG_JSON))
-        print_line("To restore it, until %s: growler undrop %s",
+        print_line("To restore it, until %s: growler undrop %s%s",
                    format_time(integer_at(dropped, "restorable-until-ms"), call->memory),
-                   shell_word(thing.shown, call->memory));
+                   shell_word(thing.shown, call->memory), same_target(call));
     return true;
 }
 

@@ -54,7 +54,10 @@ const client_flag client_flags[FLAG_ID_COUNT] = {
     [FLAG_ISSUER] = {"issuer", VALUE_TEXT, "URL",
                      .help = "That subject's issuer, where there are several"},
     [FLAG_UPDATE] = {"update", VALUE_SWITCH,
-                     .help = "Catch up with tables that changed there and not here"},
+                     .help = "Catch up with tables that changed only there; stop writes here"},
+    [FLAG_DISCARD_DROPPED] = {"discard-dropped", VALUE_SWITCH,
+                              .help =
+                                  "Import what was dropped here, which cannot then be restored"},
     [FLAG_FROM_CREDENTIAL] = {"from-credential", VALUE_TEXT, "ID:SECRET",
                               "The login at a REST source", .variable = "GROWLER_FROM_CREDENTIAL"},
     [FLAG_FROM_TOKEN] = {"from-token", VALUE_TEXT, "TOKEN", "Or a bearer token",

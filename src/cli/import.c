@@ -72,8 +72,10 @@ static void report(import_run *run, const import_item *item, const import_outcom
     json_object_set_new(row, "status", json_string(run->status_names[outcome->status]));
     if (item->metadata_location)
         json_object_set_new(row, "metadata-location", json_string(item->metadata_location));
-    if (outcome->note)
-        json_object_set_new(row, "note", json_string(text_escape(outcome->note, memory)));
+    const char *note = text_format(memory, "%s%s", item->caveat ? item->caveat : "",
+                                   outcome->note ? outcome->note : "");
+    if (*note)
+        json_object_set_new(row, "note", json_string(text_escape(note, memory)));
     run->counts[outcome->status]++;
     listing_push(&run->list, row);
     listing_flush(&run->list);

@@ -10,6 +10,8 @@ typedef struct {
     const char *path;
     json_t *properties;            /* a namespace's */
     const char *metadata_location; /* NULL until it is known */
+    const char *caveat;            /* what of a namespace could not be listed, or NULL */
+    const char *table_uuid;        /* or NULL, where the source does not tell */
     const char *problem;           /* why it cannot be imported, or NULL */
 } import_item;
 
@@ -41,6 +43,7 @@ typedef struct {
     const invocation *call;
     location_list roots; /* empty if the caller may not know them */
     text_list missing;
+    map dropped; /* the names and the metadata folders of what can be restored */
 } import_reach;
 
 MUST_CHECK bool reach_load(import_reach *reach, error *err);
@@ -49,6 +52,10 @@ MUST_CHECK bool reach_load(import_reach *reach, error *err);
  */
 MUST_CHECK bool reach_check(const import_reach *reach, const char *place, error *err);
 MUST_CHECK bool reach_check_table(import_reach *reach, const char *metadata_location, error *err);
+
+/* Fails for what may have been dropped here: registering in its folder would end its restoring. */
+MUST_CHECK bool reach_check_not_dropped(const import_reach *reach, const import_item *item,
+                                        error *err);
 
 void reach_print_remedy(const import_reach *reach);
 

@@ -11,10 +11,43 @@ static void add_root(import_reach *reach, const json_t *text)
         ARRAY_PUSH(reach->call->memory, reach->roots, root);
 }
 
+static slice folder_of(const char *file)
+{
+    const char *slash = strrchr(file, '/');
+    return (slice){file, slash ? (size_t)(slash - file) : strlen(file)};
+}
+
+static bool load_dropped(import_reach *reach, error *err)
+{
+    arena *memory = reach->call->memory;
+    SCOPED_PAGER(pages, reach->call->server, own_route(reach->call, "dropped", NULL), "dropped");
+    reach->dropped = map_new(memory);
+    for (json_t *item; (item = pager_next(&pages, err));) {
+        const char *name = cell_name(item, memory);
+        map_put(&reach->dropped, slice_of(name), name);
+        map_put(&reach->dropped, slice_copy(memory, folder_of(text_at(item, "metadata-location"))),
+                name);
+    }
+    return !pages.has_failed;
+}
+
+bool reach_check_not_dropped(const import_reach *reach, const import_item *item, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *name = map_get(&reach->dropped, folder_of(item->metadata_location));
+    name = name ? name : map_get(&reach->dropped, slice_of(dotted_format(item->path, scratch)));
+    return !name || flag_is_on(reach->call, FLAG_DISCARD_DROPPED) ||
+           fail(err, ERROR_CONFLICT,
+                "%s was dropped here, and growler undrop restores it. --discard-dropped takes the "
+                "old catalog's instead, and loses its changes here for good",
+                name);
+}
+
 bool reach_load(import_reach *reach, error *err)
 {
     const invocation *call = reach->call;
     json_t *house;
+    TRY(load_dropped(reach, err));
     if (!remote_get(call->server, call->own, call->memory, &house, err))
         return err->kind == ERROR_FORBIDDEN;
     const json_t *allowed = value_at(house, "allowed-locations");

@@ -9,6 +9,7 @@
 typedef struct {
     import_source *source;
     map seen; /* some servers ignore `parent`, and list the same namespaces again */
+    bool lists_endpoints;
     bool has_views;
 } rest_walk;
 
@@ -70,7 +71,8 @@ static bool read_config(rest_walk *walk, error *err)
     source->separator = *separator ? encode_rest(separator, call->memory) : "%1F";
 
     const json_t *endpoints = value_at(config, "endpoints");
-    walk->has_views = !json_array_size(endpoints);
+    walk->lists_endpoints = json_array_size(endpoints) > 0;
+    walk->has_views = !walk->lists_endpoints;
     for (size_t i = 0; i < json_array_size(endpoints); i++)
         walk->has_views |=
             text_equal(cell_plain(json_array_get(endpoints, i), call->memory), LIST_VIEWS);
@@ -98,19 +100,33 @@ static const char *list_route(const import_source *source, thing_kind kind, cons
     return text_format(memory, "%s/%s/%ss", source->root, encoded, thing_kind_names[kind]);
 }
 
-/* A list that fails is reported on its namespace, unless the server just lacks the feature. */
-static bool note_unlisted(import_source *source, thing_kind kind, const char *path, error *err)
+/* Whether the refusal is how a server without views, or without nested namespaces, answers. */
+static bool lacks_feature(const rest_walk *walk, thing_kind kind, const pager *pages,
+                          const error *err)
 {
+    int status = walk->source->server->status;
+    TRY(!pages->page &&
+        (kind == THING_NAMESPACE || (kind == THING_VIEW && !walk->lists_endpoints)));
+    return status == 400 || err->kind == ERROR_NOT_FOUND || status == 405 || status == 406 ||
+           status == 501;
+}
+
+/* A list that fails is reported on its namespace, which is the item at `position`. */
+static bool note_unlisted(const rest_walk *walk, thing_kind kind, size_t position,
+                          const pager *pages, error *err)
+{
+    import_source *source = walk->source;
     arena *memory = source->call->memory;
-    int status = source->server->status;
-    TRY(*path && !remote_is_lost(source->server, err) &&
+    import_item *holder = &source->items.items[position];
+    const char *path = holder->path;
+    TRY(!remote_is_lost(source->server, err) &&
         !(err->kind == ERROR_NO_NAMESPACE && text_equal(path, source->only)));
     const char *problem =
         text_format(memory, "Cannot list the %ss in %s: %s", thing_kind_names[kind],
                     dotted_format(path, memory), err->message);
-    if (kind != THING_TABLE && (status == 400 || err->kind == ERROR_NOT_FOUND || status == 405 ||
-                                status == 406 || status == 501))
-        print_note("%s. Taking it that there are none.", problem);
+    if (lacks_feature(walk, kind, pages, err))
+        holder->caveat = text_format(memory, "%s%s. Taking it that there are none. ",
+                                     holder->caveat ? holder->caveat : "", problem);
     else
         ARRAY_PUSH(memory, source->items,
                    ((import_item){THING_NAMESPACE, path, .problem = problem}));
@@ -127,8 +143,10 @@ static void note_misnamed(import_source *source, const char *path, thing_kind ki
     ARRAY_PUSH(memory, source->items, ((import_item){THING_NAMESPACE, path, .problem = problem}));
 }
 
-static bool add_objects(import_source *source, thing_kind kind, const char *path, error *err)
+static bool add_objects(const rest_walk *walk, thing_kind kind, size_t position, error *err)
 {
+    import_source *source = walk->source;
+    const char *path = source->items.items[position].path;
     arena *memory = source->call->memory;
     SCOPED_PAGER(pages, source->server, list_route(source, kind, path, memory), "identifiers");
     for (json_t *entry; (entry = pager_next(&pages, err));) {
@@ -139,21 +157,22 @@ static bool add_objects(import_source *source, thing_kind kind, const char *path
         else
             note_misnamed(source, path, kind, entry, err);
     }
-    return !pages.has_failed || note_unlisted(source, kind, path, err);
+    return !pages.has_failed || note_unlisted(walk, kind, position, &pages, err);
 }
 
 static bool add_namespace(rest_walk *walk, const char *path, error *err)
 {
     import_source *source = walk->source;
     arena *memory = source->call->memory;
+    size_t position = source->items.count;
     if (map_put(&walk->seen, slice_of(path), path))
         return true;
     if (*path) {
         progress_show(dotted_format(path, memory), 0, 0,
                       text_format(memory, "%zu found", source->items.count));
         ARRAY_PUSH(memory, source->items, ((import_item){THING_NAMESPACE, .path = path}));
-        TRY(add_objects(source, THING_TABLE, path, err) &&
-            (!walk->has_views || add_objects(source, THING_VIEW, path, err)));
+        TRY(add_objects(walk, THING_TABLE, position, err) &&
+            (!walk->has_views || add_objects(walk, THING_VIEW, position, err)));
     }
 
     SCOPED_PAGER(pages, source->server, list_route(source, THING_NAMESPACE, path, memory),
@@ -166,7 +185,8 @@ static bool add_namespace(rest_walk *walk, const char *path, error *err)
         else if (!*source->only || namespace_is_within(child, source->only))
             ARRAY_PUSH(memory, children, child);
     }
-    TRY(!pages.has_failed || note_unlisted(source, THING_NAMESPACE, path, err));
+    TRY(!pages.has_failed ||
+        (*path && note_unlisted(walk, THING_NAMESPACE, position, &pages, err)));
     ARRAY_EACH (child, children)
         TRY(add_namespace(walk, *child, err));
     return true;
@@ -198,6 +218,7 @@ bool rest_source_load(const import_source *source, import_item *item, arena *mem
         with_query(route, "snapshots", item->kind == THING_TABLE ? "refs" : NULL, memory), memory,
         &loaded, err));
     item->metadata_location = text_at(loaded, "metadata-location");
+    item->table_uuid = json_string_value(value_at(loaded, "metadata.table-uuid"));
     return *item->metadata_location ||
            fail(err, ERROR_INVALID, "it does not say where the metadata file is");
 }

@@ -1,4 +1,6 @@
-/* Bringing one item over. Nothing that has been done in this catalog is ever undone. */
+/* Bringing one item over. Nothing that has been done in this catalog is undone unasked. */
+
+#include <stdlib.h>
 
 #include "import.h"
 
@@ -87,10 +89,41 @@ static bool has_member(const json_t *items, const char *key, const char *text)
     return false;
 }
 
-static bool share_folder(const char *left, const char *right)
+/* A database row has no UUID, but a table's files share a folder and are numbered upwards. */
+static bool is_same_table(const import_item *item, const json_t *present)
 {
-    const char *slash = strrchr(left, '/');
-    return slash && strncmp(left, right, (size_t)(slash - left) + 1) == 0;
+    if (item->table_uuid)
+        return text_equal(item->table_uuid, text_at(present, "metadata.table-uuid"));
+    const char *ours = text_at(present, "metadata-location");
+    const char *slash = strrchr(ours, '/');
+    size_t size = slash ? (size_t)(slash - ours) + 1 : 0;
+    return strncmp(ours, item->metadata_location, size) == 0 &&
+           strtoll(item->metadata_location + size, NULL, 10) > strtoll(ours + size, NULL, 10);
+}
+
+static bool refuse_namesake(const import_item *item, const json_t *present, error *err)
+{
+    return fail(err, ERROR_CONFLICT,
+                "The %s here is at %s, and the old catalog's at %s. To take that, and lose this "
+                "one for good, drop this one without --purge and import with --discard-dropped",
+                thing_kind_names[item->kind], text_at(present, "metadata-location"),
+                item->metadata_location);
+}
+
+/* Only the server can open the file, so another table's is known once registered, and put back. */
+static bool catch_up(import_reach *reach, const import_item *item, const json_t *present,
+                     arena *memory, error *err)
+{
+    const char *route = thing_route(reach->call->spec, THING_TABLE, item->path, memory);
+    json_t *now;
+    TRY(register_file(reach, item, true, memory, err) &&
+        remote_get(reach->call->server, with_query(route, "snapshots", "refs", memory), memory,
+                   &now, err));
+    if (text_equal(text_at(now, "metadata.table-uuid"), text_at(present, "metadata.table-uuid")))
+        return true;
+    import_item former = {THING_TABLE, item->path,
+                          .metadata_location = text_at(present, "metadata-location")};
+    return register_file(reach, &former, true, memory, err) && refuse_namesake(item, present, err);
 }
 
 /* What has happened to the namesake here, by the change feed. */
@@ -134,6 +167,7 @@ bool import_object(import_reach *reach, const import_item *item, arena *memory, 
             memory, &present, err))
         return (err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_VIEW ||
                 err->kind == ERROR_NO_NAMESPACE) &&
+               reach_check_not_dropped(reach, item, err) &&
                register_file(reach, item, false, memory, err);
 
     const char *ours = text_at(present, "metadata-location");
@@ -142,21 +176,18 @@ bool import_object(import_reach *reach, const import_item *item, arena *memory, 
     if (text_equal(ours, item->metadata_location))
         return true;
     TRY(read_history(call, item, memory, &history, err));
-    if (history.had_file || has_member(value_at(present, "metadata.metadata-log"), "metadata-file",
-                                       item->metadata_location)) {
+    if ((history.had_file && !history.is_untouched) ||
+        has_member(value_at(present, "metadata.metadata-log"), "metadata-file",
+                   item->metadata_location)) {
         out->note = "It has changed here since";
         return true;
     }
-    if (item->kind != THING_TABLE || !history.is_untouched ||
-        !share_folder(ours, item->metadata_location))
-        return fail(err, ERROR_CONFLICT,
-                    "The %s here is at %s, and the old catalog's at %s. To take the old catalog's, "
-                    "drop this one without --purge",
-                    thing_kind_names[item->kind], ours, item->metadata_location);
+    if (item->kind != THING_TABLE || !history.is_untouched || !is_same_table(item, present))
+        return refuse_namesake(item, present, err);
     if (!flag_is_on(call, FLAG_UPDATE))
         return fail(err, ERROR_CONFLICT,
                     "It has changed in the old catalog since it was imported. Stop the writes "
                     "there, and catch up with --update");
     out->status = IMPORT_UPDATED;
-    return register_file(reach, item, true, memory, err);
+    return catch_up(reach, item, present, memory, err);
 }

@@ -55,8 +55,11 @@ static const char *read_instant(const char *text, arena *memory)
 {
     struct tm local = {.tm_isdst = -1};
     const char *rest = strptime(text, "%Y-%m-%d %H:%M:%S", &local);
-    if (rest && !*rest)
-        return text_format(memory, "%" PRId64, (int64_t)mktime(&local) * 1000 + 999);
+    if (rest && !*rest) {
+        int day = local.tm_mday;
+        int64_t seconds = mktime(&local);
+        return local.tm_mday == day ? text_format(memory, "%" PRId64, seconds * 1000 + 999) : NULL;
+    }
     int64_t milliseconds;
     return calendar_parse_instant(text, &milliseconds) ? text : NULL;
 }
@@ -147,6 +150,7 @@ bool invocation_complete(invocation *call, flag_set taken, error *err)
             return wrong_usage(err, "This command does not take --%s", client_flags[id].name);
         given |= (flag_set)(call->values[id].count > 0) << id;
     }
+    call->given = given;
     for (size_t i = 0; i < COUNT_OF(logins); i++)
         given |= given & logins[i] ? logins[i] : 0;
 

@@ -37,6 +37,7 @@ typedef enum {
     FLAG_SUBJECT,
     FLAG_ISSUER,
     FLAG_UPDATE,
+    FLAG_DISCARD_DROPPED,
     FLAG_FROM_CREDENTIAL,
     FLAG_FROM_TOKEN,
     FLAG_FROM_OAUTH2_SERVER_URI,
@@ -94,6 +95,7 @@ typedef struct {
     arena *memory;
     text_list arguments;
     text_list values[FLAG_ID_COUNT]; /* each checked against its kind */
+    flag_set given;                  /* as flags, and not by variables or defaults */
     struct remote *server;
     const char *spec; /* the paths of the warehouse, under /v1 and under /api/v1 */
     const char *own;

@@ -131,8 +131,8 @@ void health_print(const invocation *call, const json_t *health)
     print_heading(json_array_size(tasks) ? "What would help" : "No task is needed.");
     for (size_t i = 0; i < json_array_size(tasks); i++) {
         const json_t *task = json_array_get(tasks, i);
-        print_line("  growler maintain %s %s", shell_word(argument_at(call, 0), call->memory),
-                   text_at(task, "task"));
+        print_line("  growler maintain %s %s%s", shell_word(argument_at(call, 0), call->memory),
+                   text_at(task, "task"), same_target(call));
         print_line("    %s", text_at(task, "reason"));
     }
 }

@@ -51,20 +51,25 @@ static const char *secret_of(const char *credential)
     return colon ? colon + 1 : credential;
 }
 
+static const char *hide(const char *message, const char *secret, arena *memory)
+{
+    if (!secret || strlen(secret) < SHORTEST_HIDDEN_SECRET)
+        return message;
+    buffer out = buffer_new(memory);
+    for (const char *at; (at = strstr(message, secret)); message = at + strlen(secret))
+        buffer_printf(&out, "%.*s***", (int)(at - message), message);
+    buffer_text(&out, message);
+    return buffer_slice(&out).data;
+}
+
 /* Some servers quote what they refuse. */
 static const char *without_secrets(const remote *server, const char *message, arena *memory)
 {
-    const char *secrets[] = {secret_of(server->options.credential), server->options.token};
-    for (size_t i = 0; i < COUNT_OF(secrets); i++) {
-        if (!secrets[i] || strlen(secrets[i]) < SHORTEST_HIDDEN_SECRET)
-            continue;
-        buffer out = buffer_new(memory);
-        for (const char *at; (at = strstr(message, secrets[i])); message = at + strlen(secrets[i]))
-            buffer_printf(&out, "%.*s***", (int)(at - message), message);
-        buffer_text(&out, message);
-        message = buffer_slice(&out).data;
-    }
-    return message;
+    const remote_options *options = &server->options;
+    ARRAY_EACH (header, options->headers)
+        if (!text_equal(header->name, TRANSACTION_HEADER))
+            message = hide(message, header->value, memory);
+    return hide(hide(message, options->token, memory), secret_of(options->credential), memory);
 }
 
 static error_kind kind_of(int status, const char *exception)
@@ -119,12 +124,15 @@ static bool explain_refusal(const remote *server, const char *address, const net
                                             : "");
 }
 
-/* A change that went out may have been made, unless the catalog itself says that it was not. */
+/* Once an attempt at a change is undecided, only the catalog's own verdict on a resend settles it.
+ */
 static error_kind kind_in_doubt(const net_request *request, const net_response *response,
                                 error_kind kind)
 {
-    bool is_in_doubt = kind == ERROR_UNAVAILABLE && net_field_find(&request->headers, KEY_HEADER) &&
-                       !response->never_connected && response->status != 503;
+    bool is_verdict = response->status / 100 == 4 && kind != ERROR_THROTTLED &&
+                      kind != ERROR_UNAUTHORIZED && kind != ERROR_FORBIDDEN;
+    bool is_in_doubt =
+        response->was_undecided && !is_verdict && net_field_find(&request->headers, KEY_HEADER);
     return is_in_doubt ? ERROR_OUTCOME_UNKNOWN : kind;
 }
 
@@ -212,7 +220,7 @@ static bool attempt(remote *server, net_request request, arena *memory, json_t *
             ((net_field){"Authorization", text_format(memory, "Bearer %s", options->token)}));
     if (exchange(server, options->uri, &request, memory, reply, err))
         return true;
-    if (server->status == 401 && !options->credential)
+    if (err->kind == ERROR_UNAUTHORIZED && !options->credential)
         return fail(err, ERROR_UNAUTHORIZED, "%s %s. Give %scredential ID:SECRET, or %s %stoken",
                     options->uri,
                     options->token ? text_format(memory, "refused the token (%s)", err->message)
@@ -247,8 +255,10 @@ bool remote_send(remote *server, const remote_request *request, arena *memory, j
         return true;
     /* A token can end before its time. One that has just been issued is not tried twice. */
     TRY(server->status == 401 && server->options.credential && !logs_in);
+    bool is_in_doubt = err->kind == ERROR_OUTCOME_UNKNOWN;
     server->renew_at = 0;
-    return attempt(server, sent, memory, reply, err);
+    return attempt(server, sent, memory, reply, err) ||
+           (is_in_doubt && fail(err, ERROR_OUTCOME_UNKNOWN, "%s", err->message));
 }
 
 bool remote_get(remote *server, const char *path, arena *memory, json_t **reply, error *err)

@@ -3,6 +3,8 @@
 #include "growler/base/json.h"
 #include "growler/net/net.h"
 
+#define TRANSACTION_HEADER "X-Growler-Transaction"
+
 typedef struct {
     const char *uri;
     const char *credential; /* ID:SECRET, or only a secret */

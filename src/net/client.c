@@ -66,6 +66,13 @@ static bool is_worth_retrying(const net_request *request, const net_response *re
     return status >= 300 && request->is_transient && request->is_transient(response);
 }
 
+static bool is_undecided(transfer_outcome outcome, int status, const error *err)
+{
+    if (outcome == TRANSFER_ANSWERED)
+        return status == 500 || status == 502 || status == 504;
+    return outcome != TRANSFER_UNREACHABLE && err->kind == ERROR_UNAVAILABLE;
+}
+
 bool net_send(net_client *client, const net_request *request, arena *memory, net_response *response,
               error *err)
 {
@@ -73,6 +80,7 @@ bool net_send(net_client *client, const net_request *request, arena *memory, net
     buffer content = buffer_new(request->body_memory ? request->body_memory : memory);
     int max_attempts = request->max_attempts ? request->max_attempts : MAX_ATTEMPTS;
     int unreachable = 0;
+    bool was_undecided = false;
     for (int attempt = 1;; attempt++) {
         net_channel *channel = NULL;
         TRY(channel_acquire(client, request->deadline, &channel, err));
@@ -81,10 +89,12 @@ bool net_send(net_client *client, const net_request *request, arena *memory, net
         pool_release(client->channels, channel);
 
         bool answered = outcome == TRANSFER_ANSWERED;
+        was_undecided |= is_undecided(outcome, response->status, err);
+        response->was_undecided = was_undecided;
         if (outcome == TRANSFER_FAILED || (answered && !is_worth_retrying(request, response)))
             return answered;
         unreachable += outcome == TRANSFER_UNREACHABLE;
-        response->never_connected = unreachable == attempt;
+
         int64_t left = request->deadline - clock_steady_ms();
         if (attempt == max_attempts || unreachable == MAX_UNREACHABLE_ATTEMPTS ||
             left < FIRST_BACK_OFF_MS)

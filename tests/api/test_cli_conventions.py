@@ -91,6 +91,7 @@ def test_wrong_usage_exits_with_2_before_any_request(tmp_path):
             ("log ns.t --snapshot-id 9223372036854775808", "whole number"),
             ("log ns.t -n 0", "above 0"),
             ("log ns.t --as-of yesterday", "2026-01-31"),
+            ("log ns.t --as-of '2026-02-31 10:00:00'", "expected a time"),
             ("drop ns.t --type index", "table, view or namespace"),
             ("append ns.t f --partition-by id", "--create"),
             ("maintain ns.t --dry-run", "TASK"),
@@ -99,6 +100,9 @@ def test_wrong_usage_exits_with_2_before_any_request(tmp_path):
         ]:
             growler.fails(*shlex.split(line), saying=[saying, "--help"], status=2)
         growler.using(GROWLER_JSON="perhaps").fails("ls", saying="GROWLER_JSON", status=2)
+        after_failed_begin = growler.using(GROWLER_TRANSACTION="")
+        for words in (["append", "ns.t", "f"], ["drop", "ns.t"], ["maintain", "ns.t", "check"]):
+            after_failed_begin.fails(*words, saying="GROWLER_TRANSACTION", status=2)
     assert server.requests == []
 
 
@@ -148,6 +152,18 @@ def test_a_change_whose_reply_is_lost_takes_effect_once(server, growler):
     assert {r.path for r in changes if not r.headers["Idempotency-Key"]} == {
         "/api/v1/parquet-schema"
     }
+
+
+def test_a_change_stays_in_doubt_whatever_its_resends_meet(growler):
+    replies = iter([None, (401, b"")])
+    with stand_in(lambda _: next(replies)) as server:
+        growler.fails("create", "a", "--uri", server.url, saying="may have taken effect")
+
+
+def test_a_suggested_command_reaches_the_same_warehouse(server, growler):
+    growler("create", "hint.t", "id:long")
+    target = f"--uri {server.url} --warehouse-name default"
+    assert growler("drop", "hint.t", *target.split()).endswith(f"undrop hint.t {target}\n")
 
 
 def test_control_characters_from_the_server_are_escaped(growler):

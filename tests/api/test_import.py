@@ -125,8 +125,38 @@ def test_a_rerun_never_undoes_a_commit(growler, client, catalog, old, old_databa
     assert ids_in(catalog, eggs) == [1, 2, 3]
 
     growler("drop", "farm.eggs")
-    assert outcomes(growler, source)["farm/eggs"] == "imported"
+    assert "undrop" in outcomes(growler, source, "--update", status=1, key="note")["farm/eggs"]
+    growler("undrop", "farm.eggs", "--as", "farm.renamed")
+    growler("drop", "farm.renamed")
+    assert "farm.renamed" in outcomes(growler, source, status=1, key="note")["farm/eggs"]
+    assert outcomes(growler, source, "--discard-dropped")["farm/eggs"] == "imported"
     assert ids_in(catalog, eggs) == [1, 2, 4]
+
+
+def test_update_does_not_take_a_table_that_was_made_anew(growler, client, old, old_database):
+    growler("import", old_database.url)
+    before = client.table("farm", "eggs").load()
+    old.drop_table("farm.eggs")
+    anew = old.create_table("farm.eggs", rows().schema)
+    for number in range(3):
+        assert outcomes(growler, old_database.url, "--update", status=1)["farm/eggs"] == "failed"
+        anew.append(rows(number))
+    assert outcomes(growler, old_database.url, "--update", status=1)["farm/eggs"] == "failed"
+    assert outcomes(growler, old_database.url, "--update", status=1)["farm/eggs"] == "failed"
+    assert client.table("farm", "eggs").load() == before
+
+
+def test_views_that_are_advertised_must_be_listed(growler):
+    def answer(request):
+        if request.path == "/v1/config":
+            return 200, {"endpoints": ["GET /v1/{prefix}/namespaces/{namespace}/views"]}
+        if request.path.endswith("/views"):
+            return refusal(400, "BadRequestException", f"Not with {request.headers['Key']}")
+        return 200, {"namespaces": [["a"]]}
+
+    with stand_in(answer) as source:
+        notes = outcomes(growler, source.url, "--from-header", "Key=a-secret", status=1, key="note")
+    assert notes == {"a/": "Cannot list the views in a: Not with ***"}
 
 
 def test_a_namesake_from_elsewhere_is_left_alone(growler, old, old_database, tmp_path):
@@ -264,7 +294,7 @@ def test_a_rest_source_is_asked_as_its_configuration_says(growler, old):
     assert "Not for you" in hidden
     assert "control characters" in misnamed
     assert "Cannot list the tables in shut" in unlisted
-    assert "Cannot list the views in a" in done.stderr
+    assert "Cannot list the views in a" in items[0]["note"]
     assert growler.facts("describe", "a.b.eggs")["Rows"] == "1"
 
 

@@ -40,9 +40,10 @@ typedef struct {
 typedef struct {
     int status;
     net_fields headers;
-    slice body;           /* ends in NUL; cut short if it is long and the status is not 2xx */
-    uint64_t body_size;   /* all that arrived, kept or not */
-    bool never_connected; /* also after a failure, which then had no effect */
+    slice body;         /* ends in NUL; cut short if it is long and the status is not 2xx */
+    uint64_t body_size; /* all that arrived, kept or not */
+    /* Some attempt went out and got no answer, or a 500, 502 or 504. Also set after a failure. */
+    bool was_undecided;
 } net_response;
 
 /* A request may reach the server more than once, so it must be safe to repeat. */
