@@ -49,7 +49,7 @@ void feed_close(feed_watch *self)
 }
 
 /* With the mutex held, which it lets go of meanwhile. */
-static bool ask_when_due(feed_watch *self, int64_t deadline)
+static void ask_when_due(feed_watch *self, int64_t deadline)
 {
     while (!self->is_closed) {
         int64_t due = self->asked_at + (self->has_news ? SHORTEST_PERIOD_MS : POLL_PERIOD_MS);
@@ -71,16 +71,15 @@ static bool ask_when_due(feed_watch *self, int64_t deadline)
         self->last_place = bounds.last_place;
         self->answers++;
     }
-    return answered;
 }
 
 void feed_wait(feed_watch *self, int64_t *last_place, int64_t deadline)
 {
     SCOPED_LOCK(&self->mutex);
-    bool answered = true;
+
     /* What was last heard may be from before the database fell back to a backup. */
     uint64_t answers_before = self->answers;
-    while (answered && !self->is_closed && clock_steady_ms() < deadline) {
+    while (!self->is_closed && clock_steady_ms() < deadline) {
         if (self->last_place > *last_place && self->answers != answers_before) {
             *last_place = self->last_place;
             return;
@@ -90,7 +89,7 @@ void feed_wait(feed_watch *self, int64_t *last_place, int64_t deadline)
             continue;
         }
         self->has_asker = true;
-        answered = ask_when_due(self, deadline);
+        ask_when_due(self, deadline);
         self->has_asker = false;
         pthread_cond_broadcast(&self->answered);
     }

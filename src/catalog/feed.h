@@ -13,6 +13,6 @@ void feed_notify(feed_watch *self);
 /* Ends every wait, now and from now on. */
 void feed_close(feed_watch *self);
 
-/* Waits for the feed to go past `*last_place`, and moves that to its end. It stays at the deadline,
- * and after a failure to ask. */
+/* Waits for the feed to go past `*last_place`, through an outage too, and moves that to its end. At
+ * the deadline it stays. */
 void feed_wait(feed_watch *self, int64_t *last_place, int64_t deadline);

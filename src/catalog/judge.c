@@ -179,6 +179,17 @@ static bool next_metadata(commit_attempt *attempt, commit_target *target, change
     return move_branch(attempt, target, wanted, results, &next->table, err);
 }
 
+/* A rival that has taken the name since the row was read has often taken the same folder. Returns
+ * false. */
+static bool blame_rival(const commit_attempt *attempt, const commit_target *target, error *err)
+{
+    object_row now;
+    error unread;
+    return err->kind == ERROR_INVALID && !target->row.id &&
+           store_find_objects(attempt->session, target->key, 1, &now, &unread) && now.id &&
+           fail(err, ERROR_LOST_SWAP, "The name has been taken");
+}
+
 /* The target is touched only once all has passed. */
 static bool apply_change(commit_attempt *attempt, const catalog_call *call, commit_target *target,
                          change *wanted, error *err)
@@ -196,7 +207,8 @@ static bool apply_change(commit_attempt *attempt, const catalog_call *call, comm
         .object_id = target->row.id};
     TRY(guard_result(attempt, call, target, wanted, &next, err));
     TRY(collect_claims(attempt->session, &by, replaces ? NULL : &target->draft, &next, &claims,
-                       err));
+                       err) ||
+        blame_rival(attempt, target, err));
     TRY(!wanted->registered_file || inherit_claims(attempt->session, &by, &next, &claims, err));
     target->claims = claims;
     target->draft = next;

@@ -63,9 +63,9 @@ class World:
             assert self.admin.delete(f"{OWN}/grants/{grant_id}").status_code in (204, 404)
 
     def rows(self):
-        """All of the database but the tokens, of which expired ones go at any time."""
-        listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'tokens'"
-        names = [name for (name,) in self._connection.execute(listing)]
+        """All of the database but tokens and the scheduler's notes, which change at any time."""
+        listing = "SELECT name FROM sqlite_master WHERE type = 'table'"
+        names = {name for (name,) in self._connection.execute(listing)} - {"tokens", "upkeep"}
         return {n: self._connection.execute(f"SELECT * FROM {n}").fetchall() for n in names}
 
 
@@ -427,6 +427,8 @@ class Attempt:
         def contents():
             return self.world.rows(), storage.list(f"{storage.root}/{self.scene.name}")
 
+        # The server numbers new events by itself now and then, unless a reader has.
+        ok(self.world.admin.get(f"{OWN}/events", params={"after": "latest"}))
         before = contents()
         yield
         assert contents() == before
