@@ -148,7 +148,7 @@ test-engines:
 	$(TEST_ENVIRONMENT) tests/engines/run $(ARGS)
 
 bench:
-	@$(NEEDS) install build python test
+	@$(NEEDS) install build python test console
 	@$(NEEDS) minio $(CACHE)/minio
 	@+$(REMAKE) --silent all $(VENV)/ready
 	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/bench --capture=no --timeout=0 $(ARGS)

@@ -106,18 +106,21 @@ def test_forms_make_a_namespace_and_a_table(console, client):
     assert "__proto__" not in table.metadata()["properties"]
 
 
-def test_an_upload_names_the_refused_file_and_sends_none_twice(console, catalog, table):
+def test_an_upload_names_the_refused_file_and_sends_none_twice(console, catalog, table, tmp_path):
     console.expected_failures = {400}
     console.open("/w/default/table/ns.t")
     console.press("Upload")
     wrong = parquet_of(pa.table({"id": [3], "colour": ["brown"]}))
-    choose_files(console, good=objects.parquet(1, 2), wrong=wrong)
+    files = [tmp_path / "good.parquet", tmp_path / "wrong.parquet"]
+    files[0].write_bytes(objects.parquet(1, 2))
+    files[1].write_bytes(wrong)
+    console.field("Parquet files").set_input_files(files)
     console.submit("Upload")
     expect(console.dialog.get_by_role("alert")).to_contain_text("colour")
     expect(console.dialog.locator(".badge")).to_have_text(["2 rows", "failed"])
 
-    with catalog.load_table("ns.t").update_schema() as schema:
-        schema.union_by_name(pq.read_schema(io.BytesIO(wrong)))
+    files[1].write_bytes(objects.parquet(3))
+    console.field("Parquet files").set_input_files(files)
     console.submit("Upload")
     expect(console.tile("Rows")).to_have_text("3")
     assert ids_in(catalog) == [1, 2, 3]

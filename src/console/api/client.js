@@ -24,7 +24,7 @@ export function withQuery(path, query) {
 }
 
 /** A version 7 UUID, as Iceberg asks. Browsers offer only version 4, and not over plain HTTP. */
-function newKey() {
+export function newKey() {
   const random = [...crypto.getRandomValues(new Uint8Array(18))].map((n) => (n % 16).toString(16));
   const digits = Date.now().toString(16).padStart(12, "0") + random.join("");
   return digits.replace(/(.{8})(.{4})(.{3})(.{3})/, "$1-$2-7$3-8$4-");
@@ -43,26 +43,23 @@ async function authorized(attempt) {
   }
 }
 
-/**
- * @param {unknown} error
- * @returns {error is ApiError}
- */
-function isUndecided(error) {
-  return (
-    error instanceof ApiError &&
-    ([0, 502, 504].includes(error.status) || error.type === "CommitStateUnknownException")
-  );
+/** @param {ApiError} error */
+function isUndecided({ status, type }) {
+  return [0, 502, 504].includes(status) || type === "CommitStateUnknownException";
 }
 
 /** @param {Attempt} attempt */
-async function exactlyOnce(attempt) {
-  const key = { "Idempotency-Key": newKey() };
+async function exactlyOnce(attempt, key = newKey()) {
+  let mayBeMade = false;
   for (let resends = 0; ; resends++) {
     try {
-      return await authorized((headers) => attempt({ ...headers, ...key }));
+      return await authorized((headers) => attempt({ ...headers, "Idempotency-Key": key }));
     } catch (error) {
-      if (resends === RESEND_DELAYS_MS.length || !(isUndecided(error) || hasStatus(error, 503))) {
-        if (isUndecided(error)) error.message += " The change may have been made: look first.";
+      if (!(error instanceof ApiError) || !(isUndecided(error) || error.status === 503))
+        throw error;
+      mayBeMade ||= isUndecided(error);
+      if (resends === RESEND_DELAYS_MS.length) {
+        if (mayBeMade) error.message += " The change may have been made.";
         throw error;
       }
     } finally {
@@ -98,9 +95,10 @@ export function change(method, path, value) {
  * @param {string} path
  * @param {Blob} file
  * @param {(sent: number) => void} onProgress
+ * @param {string} key
  */
-export function upload(path, file, onProgress) {
-  return exactlyOnce((headers) => exchangeFile(path, file, headers, onProgress));
+export function upload(path, file, onProgress, key) {
+  return exactlyOnce((headers) => exchangeFile(path, file, headers, onProgress), key);
 }
 
 /**

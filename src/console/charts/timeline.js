@@ -15,10 +15,16 @@ function tickFormat(span) {
     [5 * DAY_MS, { day: "numeric", month: "short" }],
     [DAY_MS / 2, { weekday: "short", hour: "2-digit", minute: "2-digit" }],
     [600e3, { timeStyle: "short" }],
+    [5e3, { timeStyle: "medium" }],
   ];
   return new Intl.DateTimeFormat(
     "en-GB",
-    formats.find(([least]) => span > least)?.[1] ?? { timeStyle: "medium" },
+    formats.find(([least]) => span > least)?.[1] ?? {
+      hour: "2-digit",
+      minute: "2-digit",
+      second: "2-digit",
+      fractionalSecondDigits: 2,
+    },
   );
 }
 

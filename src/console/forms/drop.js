@@ -1,6 +1,6 @@
 // Dropping things, after asking.
 
-import { change, withQuery } from "../api/client.js";
+import { change, get, withQuery } from "../api/client.js";
 import { namespacePath, objectPath } from "../api/paths.js";
 import { dotted } from "../lib/format.js";
 import { go, namespaceLink, warehouseLink } from "../lib/links.js";
@@ -13,25 +13,30 @@ import { toast } from "../widgets/feedback.js";
 /**
  * @param {"table" | "view"} kind
  * @param {ObjectName} at
+ * @param {string} uuid Of the one that is shown, since another may have taken its name.
  */
-export function openDrop(kind, at) {
+export function openDrop(kind, at, uuid) {
   const purge = input({ type: "checkbox" });
   openForm({
     title: `Drop ${dotted(...at.namespace, at.name)}?`,
     body: [
       muted(
-        "Engines stop seeing it at once. It can be restored for as long as the server's --drop-retention says: seven days by default.",
+        "Engines stop seeing it at once. It can be restored for as long as the server's --drop-retention says: seven days by default, and not at all if that is 0s.",
       ),
       kind === "table" && field("Delete its files when that time is over", purge),
     ],
     action: `Drop ${kind}`,
     destructive: true,
     async submit() {
+      const { metadata } = await get(objectPath(kind, at), { snapshots: "refs" });
+      if (metadata[`${kind}-uuid`] !== uuid) {
+        throw new Error(`Another ${kind} has this name now. Reload the page to see it.`);
+      }
       await change(
         "DELETE",
         withQuery(objectPath(kind, at), { purgeRequested: purge.checked || undefined }),
       );
-      toast(`Dropped ${at.name}. `, link("Restore it", warehouseLink(at, "dropped")));
+      toast(`Dropped ${at.name}. `, link("See what can be restored", warehouseLink(at, "dropped")));
       go(namespaceLink(at));
     },
   });

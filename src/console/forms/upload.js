@@ -1,7 +1,8 @@
 // Appending Parquet files to a table.
 
-import { upload, withQuery } from "../api/client.js";
+import { newKey, upload, withQuery } from "../api/client.js";
 import { ownTablePath } from "../api/paths.js";
+import { ApiError } from "../api/transport.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, size } from "../lib/format.js";
 import { refresh } from "../lib/links.js";
@@ -16,15 +17,26 @@ import { toast } from "../widgets/feedback.js";
  * @param {{required: boolean, hint: string, onChoose?: (files: File[]) => void}} options
  */
 export function uploader({ required, hint, onChoose }) {
-  /** @type {{file: File, state: HTMLElement, rows?: number}[]} */
+  /** @type {{file: File, state: HTMLElement, key: string, rows?: number}[]} */
   let items = [];
+  /** @type {Map<string, typeof items[number]>} So that a file chosen again is not added again. */
+  const known = new Map();
+
+  /** @param {File} file */
+  function itemOf(file) {
+    const identity = [file.name, file.size, file.lastModified].join("/");
+    const item = known.get(identity) ?? { file, state: h("span"), key: newKey() };
+    known.set(identity, item);
+    return item;
+  }
+
   const list = h("ul", { class: "uploads", hidden: true });
   const picker = input({
     type: "file",
     multiple: true,
     required,
     change() {
-      items = [...(picker.files ?? [])].map((file) => ({ file, state: h("span") }));
+      items = [...(picker.files ?? [])].map(itemOf);
       fill(
         list,
         items.map(({ file, state }) =>
@@ -44,10 +56,13 @@ export function uploader({ required, hint, onChoose }) {
     const bar = h("progress", { max: item.file.size, value: 0, "aria-label": item.file.name });
     fill(item.state, bar).scrollIntoView({ block: "nearest" });
     try {
-      const { snapshot } = await upload(path, item.file, (sent) => (bar.value = sent));
+      const { snapshot } = await upload(path, item.file, (sent) => (bar.value = sent), item.key);
       item.rows = Number(snapshot.summary["added-records"] ?? 0);
       fill(item.state, badge(counted(item.rows, "row"), "good"));
     } catch (error) {
+      // A refusal would be replayed. After anything else, only the same key is safe.
+      if (error instanceof ApiError && error.status >= 400 && error.status < 500)
+        item.key = newKey();
       fill(item.state, badge("failed", "bad"));
       throw error;
     }
@@ -63,9 +78,14 @@ export function uploader({ required, hint, onChoose }) {
     async send(table, branch) {
       const path = withQuery(`${ownTablePath(table)}/files`, { branch });
       let rows = 0;
-      for (const item of items) {
-        if (item.rows === undefined) await sendOne(item, path);
-        rows += item.rows ?? 0;
+      picker.disabled = true;
+      try {
+        for (const item of items) {
+          if (item.rows === undefined) await sendOne(item, path);
+          rows += item.rows ?? 0;
+        }
+      } finally {
+        picker.disabled = false;
       }
       return rows;
     },

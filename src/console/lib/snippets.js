@@ -32,15 +32,17 @@ function sqlName(at) {
 const lines = (...all) => all.filter((line) => line !== false).join("\n");
 
 /**
- * The flags that lead growler's own commands to this server.
+ * One of growler's own commands, led to this server. A secret in a flag would show in `ps`.
+ * @param {string} words
  * @param {string} warehouse
  * @param {boolean} logsIn
  */
-export function commandFlags(warehouse, logsIn) {
+export function growlerCommand(words, warehouse, logsIn) {
   return [
+    logsIn ? "GROWLER_CREDENTIAL=ID:SECRET " : "",
+    `growler ${words}`,
     SERVER_URI === "http://127.0.0.1:8181" ? "" : ` --uri ${shellWord(SERVER_URI)}`,
     warehouse === "default" ? "" : ` --warehouse-name=${shellWord(warehouse)}`,
-    logsIn ? " --credential ID:SECRET" : "",
   ].join("");
 }
 
@@ -107,10 +109,9 @@ export const SNIPPETS = {
     const name = shellWord(
       parts[0].startsWith("-") ? parts.map(backticked).join(".") : dotted(...parts),
     );
-    const flags = commandFlags(at.warehouse, logsIn);
     return {
-      Describe: `growler describe ${name}${flags}`,
-      Append: `growler append ${name} data.parquet${flags}`,
+      Describe: growlerCommand(`describe ${name}`, at.warehouse, logsIn),
+      Append: growlerCommand(`append ${name} data.parquet`, at.warehouse, logsIn),
     };
   },
   curl: (at, logsIn) => {

@@ -9,7 +9,7 @@ import { openDropNamespace } from "../forms/drop.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { objectLink, warehouseLink } from "../lib/links.js";
-import { commandFlags, pythonCatalog } from "../lib/snippets.js";
+import { growlerCommand, pythonCatalog } from "../lib/snippets.js";
 import { blank, button, card, link, muted, page } from "../widgets/blocks.js";
 import { codeBlock } from "../widgets/code.js";
 import { feed } from "../widgets/feed.js";
@@ -31,7 +31,11 @@ ${pythonCatalog(at.warehouse, authentication)}
 catalog.create_namespace("farm")
 rows = pa.table({"hen": ["Ada", "Bea"], "eggs": [4, 6]})
 catalog.create_table("farm.eggs", rows.schema).append(rows)`;
-  const command = `growler append farm.eggs eggs.parquet --create${commandFlags(at.warehouse, authentication)}`;
+  const command = growlerCommand(
+    "append farm.eggs eggs.parquet --create",
+    at.warehouse,
+    authentication,
+  );
   return [
     h(
       "section",

@@ -87,7 +87,7 @@ export async function tablePage(place, signal) {
     return columnsOnly(at, error);
   }
   const actions = [
-    button("Drop", () => openDrop("table", at), "danger"),
+    button("Drop", () => openDrop("table", at, table.metadata["table-uuid"]), "danger"),
     button([icon("upload"), "Upload"], () => openUpload(table), "primary"),
   ];
   const href = (/** @type {string} */ name) =>

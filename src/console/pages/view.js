@@ -60,7 +60,7 @@ export async function viewPage(place, signal) {
       title: at.name,
       kind: "view",
       within: at,
-      actions: button("Drop", () => openDrop("view", at), "danger"),
+      actions: button("Drop", () => openDrop("view", at, metadata["view-uuid"]), "danger"),
     },
     version["version-id"] !== current &&
       notice("warn", `This is version ${wanted}. The current one is ${current}.`),

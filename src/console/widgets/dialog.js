@@ -62,7 +62,8 @@ export function openForm({ title, body, action, submit, destructive, style, mand
       await submit();
       dialog.close();
     } catch (error) {
-      fill(failure, problem(error)).hidden = false;
+      if (dialog.open) fill(failure, problem(error)).hidden = false;
+      else showDialog(title, problem(error));
       accept.scrollIntoView({ block: "nearest" });
     }
     setBusy(false);

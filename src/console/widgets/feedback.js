@@ -26,7 +26,7 @@ export const notice = (tone, ...content) => h("div", `notice ${tone}`, ...conten
 /** @param {ApiError} error */
 function hintFor({ status, type }) {
   const { name, authentication } = session.caller;
-  const source = status ? `${type} (HTTP ${status}). `.trimStart() : "";
+  const source = type && `${type} (HTTP ${status}). `;
   if (authentication && status === 403) return `${source}You are logged in as ${name}.`;
   if (authentication && status === 404) return `${source}It may also be hidden from ${name}.`;
   return source;
