@@ -62,9 +62,9 @@ static size_t metadata_folders(const object_metadata *metadata, const char *fold
 bool metadata_places(const object_metadata *metadata, arena *memory, location_list *out, error *err)
 {
     const char *texts[MOST_FOLDERS];
-    *out = (location_list){.items = ARENA_ARRAY(memory, location, MOST_FOLDERS),
-                           .count = metadata_folders(metadata, texts)};
-    for (size_t i = 0; i < out->count; i++)
+    size_t count = metadata_folders(metadata, texts);
+    *out = (location_list){.items = ARENA_ARRAY(memory, location, count), .count = count};
+    for (size_t i = 0; i < count; i++)
         TRY(location_parse_folder(texts[i], memory, &out->items[i], err));
     return true;
 }

@@ -177,8 +177,8 @@ const warehouse *registry_recall(catalog *owner, const char *name, int64_t epoch
 bool registry_find(catalog *owner, const char *name, int64_t epoch, const warehouse **out,
                    error *err)
 {
-    *out = registry_recall(owner, name, epoch);
-    if (*out)
+    *out = &owner->options.default_warehouse;
+    if (text_equal(name, DEFAULT_WAREHOUSE))
         return true;
     SCOPED_ARENA(scratch);
     const void *item;
