@@ -167,6 +167,7 @@ def test_an_engines_own_expiry_is_not_taken_for_damage(worker, s3_proxy, storage
 
 
 @pytest.mark.parametrize("moment", [NEW_METADATA, DELETION], ids=["before-commit", "after-commit"])
+@pytest.mark.slow
 def test_expiry_resumes_after_a_crash(backend, s3_proxy, catalog, storage, table, moment):
     first, _ = with_history(table)
     doomed = backend.start(*SHORT_LEASE, s3_proxy=s3_proxy)

@@ -52,6 +52,7 @@ def rows(ids, id_type, **more):
 
 
 @pytest.mark.sqlite
+@pytest.mark.slow
 def test_evolved_schemas_and_specs(catalog, read):
     first = rows(range(4), pa.int32(), kind=["hen", "duck"] * 2)
     table = catalog.create_table("ns.t", first.schema)

@@ -28,6 +28,7 @@ def assert_one_line_of_history(metadata, snapshot_ids):
     assert metadata["current-snapshot-id"] == ids[-1]
 
 
+@pytest.mark.slow
 def test_the_acknowledged_commits_are_exactly_those_in_the_table(replicas, storage):
     def write(writer):
         mine, other = replicas[writer % 2], replicas[1 - writer % 2]

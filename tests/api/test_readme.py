@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.client import SPEC, ok
 from support.processes import clean_environment
 from support.server import BINARY, REPOSITORY, Server
@@ -23,6 +25,7 @@ def run_shell(code, folder):
     subprocess.run(["bash", "-c", script], cwd=folder, env=environment, check=True, timeout=120)
 
 
+@pytest.mark.slow
 def test_the_snippets_create_fill_and_read_tables(tmp_path, monkeypatch):
     blocks = BLOCK.findall((REPOSITORY / "README.md").read_text())
     assert {shell or python for shell, python, _ in blocks} == {"sh", "python"}

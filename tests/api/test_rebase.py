@@ -65,6 +65,7 @@ def test_a_stale_append_keeps_its_id_and_follows_the_head(
     assert ids_in(catalog, table) == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_merging_writers_without_retries_all_land(client, namespace, server, catalog, storage):
     merging = {"commit.manifest-merge.enabled": "true", "commit.manifest.min-count-to-merge": "3"}
     table = client.create_table("ns", "t", properties=REBASE | NO_RETRIES | merging)

@@ -53,6 +53,7 @@ def names_in(table):
 
 
 @pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.slow
 def test_pyiceberg_reads_the_same_rows_and_goes_on_writing(
     client, catalog, namespace, storage, version
 ):

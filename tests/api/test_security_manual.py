@@ -5,6 +5,8 @@ import shlex
 import subprocess
 import sys
 
+import pytest
+
 from support.access import log_in
 from support.client import ok
 from support.processes import clean_environment
@@ -45,6 +47,7 @@ def run(found, folder, url=""):
     assert refusals == re.findall(r"# (\d{3})$", script, re.MULTILINE), done.stdout
 
 
+@pytest.mark.slow
 def test_the_set_up_does_what_the_manual_says(tmp_path):
     before, (_, command), *after = blocks("security.md")
     run([before], tmp_path)

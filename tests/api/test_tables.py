@@ -179,6 +179,7 @@ def test_a_damaged_metadata_file_is_not_blamed_on_the_client(server, table, stor
     refused(server.client.get(table.path), 500, None, location)
 
 
+@pytest.mark.slow
 def test_2500_tables_are_listed_whole_or_once_each_in_pages(client, namespace):
     names = [f"t{n}" for n in range(2500)]
     in_parallel(lambda n: [client.create_table("ns", name) for name in names[n::8]], range(8))

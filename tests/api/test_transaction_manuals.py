@@ -42,6 +42,7 @@ def run_shell(script, cwd):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_the_recipes_commit_both_tables(server, client, tmp_path):
     run_shell(example("transactions.md", "sh", server), tmp_path)
     for name in ("prices", "latest"):
