@@ -1,12 +1,10 @@
 """Storage access for a client without keys, and a stand-in for the services that issue keys."""
 
 import json
-import ssl
-import threading
 import uuid
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, quote
 
 import botocore.config
@@ -17,6 +15,7 @@ import requests
 from support import access
 from support.client import CheckedCatalog, ok
 from support.databases import SqliteDatabase
+from support.loopback import LoopbackService
 from support.server import Backend
 from support.storages import ACCESS_KEY, REGION, SECRET_KEY, S3Storage
 
@@ -159,7 +158,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class KeyService(ThreadingHTTPServer):
+class KeyService(LoopbackService):
     """STS and a container's credentials URL in one, which serves as a context manager.
 
     It issues `keys`, or made-up ones, for `lifetime` seconds. `refuse` may turn a request's form
@@ -167,24 +166,11 @@ class KeyService(ThreadingHTTPServer):
     """
 
     def __init__(self, keys=None, identity=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        if identity:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(identity.certificate_file, identity.key_file)
-            self.socket = context.wrap_socket(self.socket, server_side=True)
-        self.url = f"{'https' if identity else 'http'}://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler, identity)
         self.keys = keys
         self.lifetime = 3600
         self.refuse = lambda form: None
         self.requests = []
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def answer(self, form, headers):
         self.requests.append(form | {"Authorization": headers["Authorization"]})

@@ -2,14 +2,14 @@
 
 import functools
 import json
-import ssl
-import threading
 import time
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
+
+from support.loopback import LoopbackService
 
 AUDIENCE = "growler"
 DISCOVERY = "/.well-known/openid-configuration"
@@ -58,20 +58,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class Issuer(ThreadingHTTPServer):
-    """As a context manager it serves, through TLS if it is given a certificates.Identity.
+class Issuer(LoopbackService):
+    """An OpenID Connect issuer.
 
     A test may change `keys`, `discovery`, `is_down` and `required_bearer` at any time. `requests`
     has the path and the Authorization header of each request.
     """
 
     def __init__(self, identity=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        if identity:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(identity.certificate_file, identity.key_file)
-            self.socket = context.wrap_socket(self.socket, server_side=True)
-        self.url = f"{'https' if identity else 'http'}://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler, identity)
         self.flags = ("--oidc-issuer", self.url, "--oidc-audience", AUDIENCE)
         self.keys = [Key()]
         self.discovery = {"issuer": self.url, "jwks_uri": self.url + KEYS}
@@ -79,14 +74,6 @@ class Issuer(ThreadingHTTPServer):
         self.required_bearer = None
         self.token_claims = {}  # of those that /token gives to anyone
         self.requests = []
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def answer(self, path, authorization):
         self.requests.append((path, authorization))
