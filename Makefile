@@ -53,7 +53,7 @@ API_TESTS = $(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/api -q --dist workstea
 # Flags are read as make starts, so what follows an installation runs in a make of its own.
 REMAKE = $(MAKE) --no-print-directory -j$(JOBS)
 
-.PHONY: all run test test-programs test-unit test-api test-slow test-engines bench lint lint-tidy \
+.PHONY: all run test test-programs test-unit test-api test-slow test-engines lint lint-tidy \
 	test-console lint-console format clean FORCE
 .SECONDEXPANSION:
 .SECONDARY:
@@ -147,11 +147,7 @@ test-engines:
 	@+$(REMAKE) --silent all $(VENV)/ready
 	$(TEST_ENVIRONMENT) tests/engines/run $(ARGS)
 
-bench:
-	@$(NEEDS) install build python test console
-	@$(NEEDS) minio $(CACHE)/minio
-	@+$(REMAKE) --silent all $(VENV)/ready
-	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/bench --capture=no --timeout=0 $(ARGS)
+include $(wildcard deploy/install.mk tests/*/targets.mk)
 
 # Style
 

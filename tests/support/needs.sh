@@ -4,6 +4,7 @@
 #   needs.sh check GROUP...     fail, naming the packages, if anything is missing
 #   needs.sh install GROUP...   the same, but on Debian and Ubuntu install them
 #   needs.sh minio FOLDER       unless MinIO is on the PATH, try to install it in FOLDER/bin
+#   needs.sh conda FOLDER PACKAGE...   install these from conda-forge in FOLDER, with micromamba
 set -euo pipefail
 
 program() { type -P "$1"; }
@@ -88,6 +89,16 @@ install() {
     check "$@"
 }
 
+conda() {
+    local folder=$1
+    shift
+    if [[ $(cat "$folder/.installed" 2>/dev/null) != "$*" ]]; then
+        echo "Installing from conda-forge in $folder: $*"
+        micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
+        echo "$*" >"$folder/.installed"
+    fi
+}
+
 # Failing is no error here: the tests say what they then skip, and in CI they fail.
 minio() {
     if ! PATH=$PATH:$1/bin program minio >/dev/null && program micromamba >/dev/null; then
@@ -98,9 +109,9 @@ minio() {
 }
 
 case ${1:-} in
-check | install | minio) "$@" ;;
+check | install | minio | conda) "$@" ;;
 *)
-    echo "usage: needs.sh check|install GROUP... | minio FOLDER" >&2
+    echo "usage: needs.sh check|install GROUP... | minio FOLDER | conda FOLDER PACKAGE..." >&2
     exit 2
     ;;
 esac
