@@ -135,7 +135,8 @@ class _S3Handler(BaseHTTPRequestHandler):
         rule = self.server.note(f"{self.command} {unquote(self.path)}")
         action = rule and rule.action
         if isinstance(action, int):
-            content = b"<Error><Code>Injected</Code><Message>by the test</Message></Error>"
+            code = {500: "InternalError", 503: "SlowDown"}.get(action, "Injected")
+            content = f"<Error><Code>{code}</Code><Message>by the test</Message></Error>".encode()
             self._answer(action, [("Content-Length", len(content))], content)
         elif action == "cut-before":
             self.close_connection = True

@@ -36,6 +36,16 @@ class Minio:
         )
 
     def __enter__(self):
+        self.start()
+        self.client.create_bucket(Bucket=BUCKET)
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        """After `kill`, it comes back on the same port with the same objects."""
         environment = clean_environment() | {
             "MINIO_ROOT_USER": ACCESS_KEY,
             "MINIO_ROOT_PASSWORD": SECRET_KEY,
@@ -46,13 +56,10 @@ class Minio:
         command += ["--certs-dir", self._folder / "certs", self._folder / "data"]
         self._process = spawn(command, log=self._folder / "log", env=environment)
         wait_until(self._is_ready, "MinIO to start")
-        self.client.create_bucket(Bucket=BUCKET)
-        return self
 
-    def __exit__(self, *_):
+    def kill(self):
         self._process.kill()
         self._process.wait()
-        shutil.rmtree(self._folder)
 
     def _is_ready(self):
         if self._process.poll() is not None:
