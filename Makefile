@@ -23,13 +23,22 @@ USES_maintenance := catalog $(USES_catalog)
 USES_api := http maintenance $(USES_maintenance)
 USES_cli := api console $(USES_api)
 
-ALL_CPPFLAGS := -D_GNU_SOURCE -Iinclude $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null) $(CPPFLAGS)
+# Fortify needs the optimiser, hides overruns from the sanitizers, and gives way to a level in the
+# caller's flags. Ubuntu's compiler has it defined already.
+OPTIMISED := $(filter-out -O0,$(lastword $(filter -O%,$(CFLAGS))))
+FORTIFY := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
+	-U_FORTIFY_SOURCE $(if $(SANITIZE),,$(if $(OPTIMISED),-D_FORTIFY_SOURCE=2)))
+
+ALL_CPPFLAGS := -D_GNU_SOURCE $(strip $(FORTIFY)) -Iinclude \
+	$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Werror -Wshadow -Wvla -Wformat=2 \
-	-Wstrict-prototypes -Wmissing-prototypes $(CFLAGS) \
+	-Wstrict-prototypes -Wmissing-prototypes \
+	-fPIE -fstack-protector-strong -fstack-clash-protection $(CFLAGS) \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+ALL_LDFLAGS := -pie -Wl,-z,relro,-z,now,-z,noexecstack $(LDFLAGS)
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm
-SETTINGS := $(subst ','\'',$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(LIBRARIES))
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+SETTINGS := $(subst ','\'',$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ALL_LDFLAGS) $(LIBRARIES))
+LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 COMMA := ,
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
