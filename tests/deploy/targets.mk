@@ -1,7 +1,7 @@
 # Tests of what is in deploy/. Those marked `roots` need root, and are left to targets of their own.
 
 DEPLOY_PACKAGES := actionlint=1.7.12 docker-compose=5.5.1 etcd=3.4.16 kubernetes-client=1.34.3 \
-	kubernetes-helm=4.2.0 kubernetes-server=1.34.3
+	kubernetes-helm=4.2.0 kubernetes-server=1.34.3 minio-client=2025.08.13.08.35.41
 # Named by its pins, so that checkouts which differ in them can share a cache.
 DEPLOY_TOOLS := $(CACHE)/deploy-tools-$(firstword $(shell echo $(DEPLOY_PACKAGES) | cksum))
 PROMETHEUS := $(CACHE)/prometheus
