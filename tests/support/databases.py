@@ -19,7 +19,7 @@ USER = "growler"
 PASSWORD = "database-password-for-tests"
 
 
-def _programs():
+def programs():
     """The folder of initdb and postgres. Debian keeps it off the PATH."""
     on_path = shutil.which("initdb")
     if on_path:
@@ -49,7 +49,7 @@ class Postgres:
         # Stored as MD5, since checking it against SCRAM's hash is most of a connection's cost.
         password_file.write_text("md5" + hashlib.md5(f"{PASSWORD}{USER}".encode()).hexdigest())
         password_file.chmod(0o644)
-        command = [_programs() / "initdb", "--pgdata=data", f"--username={USER}", "--no-sync"]
+        command = [programs() / "initdb", "--pgdata=data", f"--username={USER}", "--no-sync"]
         command += ["--pwfile=password", "--auth=password", "--encoding=UTF8", "--locale=C"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **self._options)
         self.start()
@@ -60,7 +60,7 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        command = [_programs() / "postgres", "-D", "data", "-p", self.port]
+        command = [programs() / "postgres", "-D", "data", "-p", self.port]
         command += ["--listen_addresses=127.0.0.1", "--unix_socket_directories="]
         command += ["--fsync=off", "--max_connections=200"]
         log = self._folder / "log"
@@ -95,6 +95,32 @@ class Postgres:
             self._spare.append(database)
         else:
             database.drop()
+
+
+class Standby(Postgres):
+    """A streaming copy of a cluster, which answers queries."""
+
+    def __init__(self, primary):
+        super().__init__()
+        self._primary = primary
+
+    def __enter__(self):
+        source = PostgresDatabase(self._primary, "postgres").url
+        command = [programs() / "pg_basebackup", "--pgdata=data", f"--dbname={source}"]
+        command += ["--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest"]
+        subprocess.run(command, check=True, **self._options)
+        self.start()
+        return self
+
+    def catch_up(self):
+        """Returns once it shows all that the primary has committed."""
+        (row,) = PostgresDatabase(self._primary, "postgres").query("SELECT pg_current_wal_lsn()")
+        replayed = "SELECT 1 WHERE pg_last_wal_replay_lsn() >= ?::pg_lsn"
+        ours = PostgresDatabase(self, "postgres")
+        wait_until(lambda: ours.query(replayed, *row.values()), "the standby to catch up")
+
+    def promote(self):
+        assert PostgresDatabase(self, "postgres").query("SELECT pg_promote() AS done")[0]["done"]
 
 
 class PostgresDatabase:

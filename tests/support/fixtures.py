@@ -4,6 +4,7 @@ import os
 import shutil
 import uuid
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 pytest.register_assert_rewrite("support.client", "support.server")
 
 from support.databases import Postgres, SqliteDatabase  # noqa: E402
+from support.pgbouncer import PgBouncer, PooledBackend  # noqa: E402
 from support.proxies import PostgresProxy, S3Proxy  # noqa: E402
 from support.server import Backend  # noqa: E402
 from support.storages import LocalStorage, Minio, S3Storage  # noqa: E402
@@ -22,7 +24,14 @@ NO_MINIO = (
 )
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    purpose = "put PgBouncer in transaction mode before PostgreSQL, and leave out the other tests"
+    parser.addoption("--pgbouncer", action="store_true", help=purpose)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "pgbouncer: reach PostgreSQL through PgBouncer")
+
     # No client may find a developer's own keys, or look for any.
     for name in [name for name in os.environ if name.startswith(("AWS_", "PYICEBERG_"))]:
         del os.environ[name]
@@ -38,6 +47,14 @@ def pytest_generate_tests(metafunc):
     if "backend" in metafunc.fixturenames:
         marked = [name for name in BACKENDS if metafunc.definition.get_closest_marker(name)]
         metafunc.parametrize("backend", marked or BACKENDS, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    def backend_of(item):
+        return hasattr(item, "callspec") and item.callspec.params.get("backend")
+
+    if config.getoption("pgbouncer"):
+        items[:] = [item for item in items if backend_of(item) == "postgres"]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -81,12 +98,15 @@ def samples():
 @pytest.fixture
 def backend(request, tmp_path):
     with ExitStack() as stack:
+        make = Backend
         if request.param == "sqlite":
             database, storage = SqliteDatabase(tmp_path / "catalog.db"), LocalStorage(tmp_path)
         else:
             storage = S3Storage(request.getfixturevalue("minio"), uuid.uuid4().hex)
             database = stack.enter_context(request.getfixturevalue("postgres").empty_database())
-        yield stack.enter_context(Backend(request.param, database, storage, tmp_path))
+            if request.config.option.pgbouncer or request.node.get_closest_marker("pgbouncer"):
+                make = partial(PooledBackend, stack.enter_context(PgBouncer(database.cluster)))
+        yield stack.enter_context(make(request.param, database, storage, tmp_path))
 
 
 @pytest.fixture
@@ -125,5 +145,5 @@ def s3_proxy(minio, backend):
 @pytest.fixture
 def database_proxy(postgres, backend):
     """Pass it to `backend.start`. It needs the `postgres` mark."""
-    with PostgresProxy(postgres) as proxy:
+    with PostgresProxy(getattr(backend, "pooler", postgres)) as proxy:
         yield proxy
