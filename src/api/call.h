@@ -31,6 +31,8 @@ enum {
     TAKES_TABLE = 1 << 15,
     TAKES_STATE = 1 << 16,
     TAKES_HOLDER = 1 << 17,
+
+    ROUTE_PROBE = 1 << 18, /* machines call it all the time, to see how the server is */
 };
 
 /* What a route's privilege is needed on. The first four are checked before its handler runs. */

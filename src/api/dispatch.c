@@ -1,6 +1,13 @@
+#include <stdatomic.h>
+
 #include "call.h"
-#include "growler/base/clock.h"
-#include "growler/base/log.h"
+#include "growler/base/metrics.h"
+#include "report.h"
+
+METRIC(in_flight, "growler_http_requests_in_flight", METRIC_GAUGE,
+       .help = "Requests being worked on.")
+METRIC(shed, "growler_http_requests_shed_total", METRIC_COUNTER,
+       .help = "Requests refused because --max-requests were being worked on.")
 
 static bool serve(api_call *call, error *err)
 {
@@ -9,6 +16,25 @@ static bool serve(api_call *call, error *err)
     return (call->route->needs == PRIVILEGE_NONE ||
             (call_enter(call, err) && call_admit(call, err))) &&
            call->route->handle(call, err);
+}
+
+/* A reader of events mostly waits, and a probe must tell of the load and not fall to it. */
+static bool serve_within_limit(api_options *options, api_call *call, error *err)
+{
+    if (call->route->flags & (ROUTE_PROBE | TAKES_CURSOR))
+        return serve(call, err);
+    if (atomic_fetch_add(&options->working, 1) >= options->max_requests) {
+        atomic_fetch_sub(&options->working, 1);
+        metric_add(&shed, 0, 1);
+        return fail(err, ERROR_UNAVAILABLE,
+                    "The server is busy with %zu requests (--max-requests). Nothing was changed",
+                    options->max_requests);
+    }
+    metric_add(&in_flight, 0, 1);
+    bool succeeded = serve(call, err);
+    metric_add(&in_flight, 0, -1);
+    atomic_fetch_sub(&options->working, 1);
+    return succeeded;
 }
 
 static api_call call_of(const api_options *options, const http_request *request,
@@ -36,27 +62,24 @@ static void refuse(void *context, const http_request *request, const error *reas
 {
     (void)context;
     reply_error(request, reason, response);
-    log_write(response->status >= 500 ? LOG_ERROR : LOG_DEBUG, "%s %s %d: %s", request->method,
-              request->path, response->status, reason->message);
+    report_request(request, response, NULL, reason);
 }
 
 static void handle(void *context, const http_request *request, http_response *response)
 {
     api_call call = call_of(context, request, response);
-    int64_t started = log_enabled(LOG_DEBUG) ? clock_steady_ms() : 0;
     error err;
     response->status = 204;
-    if (!serve(&call, &err)) {
+    bool succeeded = serve_within_limit(context, &call, &err);
+    if (!succeeded) {
         *response = (http_response){0};
-        refuse(context, request, &err, response);
-    } else if (started) {
-        log_write(LOG_DEBUG, "%s %s %d in %" PRId64 " ms", request->method, request->path,
-                  response->status, clock_steady_ms() - started);
+        reply_error(request, &err, response);
     }
+    report_request(request, response, call.catalog.who, succeeded ? NULL : &err);
 }
 
 /* The spec's routes are served without their prefix too, for the default warehouse. */
-void api_mount(const api_options *options, arena *memory, http_options *listener)
+void api_mount(api_options *options, arena *memory, http_options *listener)
 {
     ARRAY_OF(http_route) routes = {0};
     for (const api_route *row = api_routes; row < api_routes + api_route_count; row++) {
@@ -76,5 +99,5 @@ void api_mount(const api_options *options, arena *memory, http_options *listener
     listener->handle = handle;
     listener->refuse = refuse;
     listener->admit = auth_is_on(options->gate) ? admit : NULL;
-    listener->context = (void *)options;
+    listener->context = options;
 }

@@ -160,9 +160,9 @@ const api_route api_routes[] = {
     {"GET", API_ROOT "/roles", "listRoles", list_roles, ADMIN, TAKES_PAGE, 0},
     {"DELETE", API_ROOT "/roles/{role}", "deleteRole", delete_role, ADMIN, ROUTE_CHANGE, 0},
 
-    {"GET", "/healthz", "getHealth", get_health, OPEN, 0, 0},
-    {"GET", "/readyz", "getReadiness", get_readiness, OPEN, 0, 0},
-    {"GET", "/metrics", "getMetrics", get_metrics, OPEN, 0, 0},
+    {"GET", "/healthz", "getHealth", get_health, OPEN, ROUTE_PROBE, 0},
+    {"GET", "/readyz", "getReadiness", get_readiness, OPEN, ROUTE_PROBE, 0},
+    {"GET", "/metrics", "getMetrics", get_metrics, OPEN, ROUTE_PROBE, 0},
     {"GET", "/openapi.yaml", "getOpenApi", get_openapi, OPEN, 0, 0},
 
     {"GET", "/", "redirectToConsole", redirect_to_console, OPEN, 0, 0},

@@ -1,7 +1,18 @@
+#include <stdatomic.h>
+
 #include "growler/base/metrics.h"
 #include "growler/catalog/entry.h"
 #include "growler/catalog/warehouses.h"
 #include "handlers.h"
+
+static const char *const report_types[] = {"scan-report", "commit-report", NULL};
+
+METRIC(reports, "growler_metrics_reports_total", METRIC_COUNTER,
+       "Metrics reports that engines sent.", .labels = {{"type", report_types}})
+METRIC(ready, "growler_ready", METRIC_GAUGE,
+       .help = "1 unless it is stopping, or its last check of readiness failed.")
+
+static atomic_bool last_check_failed;
 
 /* ISO 8601, rounded down, in the units that Java can parse. */
 static const char *iso_duration(int64_t milliseconds, arena *memory)
@@ -55,15 +66,26 @@ bool get_health(api_call *call, error *err)
     return reply_json(call, SLICE("{\"status\":\"ok\"}"));
 }
 
+void api_begin_drain(api_options *options)
+{
+    options->is_draining = true;
+}
+
 bool get_readiness(api_call *call, error *err)
 {
-    return catalog_check_ready(call->options->owner, err) && get_health(call, err);
+    if (call->options->is_draining)
+        return fail(err, ERROR_UNAVAILABLE, "The server is stopping");
+    bool is_ready = catalog_check_ready(call->options->owner, err);
+    last_check_failed = !is_ready;
+    return is_ready && get_health(call, err);
 }
 
 bool get_metrics(api_call *call, error *err)
 {
     (void)err;
     buffer out = buffer_new(call->memory);
+    metric_set(&ready, 0, !call->options->is_draining && !last_check_failed);
+    catalog_measure(call->options->owner);
     metrics_write(&out);
     *call->response = (http_response){.status = 200,
                                       .content_type = "text/plain; version=0.0.4; charset=utf-8",
@@ -74,9 +96,8 @@ bool get_metrics(api_call *call, error *err)
 /* The table is not looked up: Trino reports on a staged one, and a report is not worth a query. */
 bool report_metrics(api_call *call, error *err)
 {
-    static const char *const types[] = {"scan-report", "commit-report", NULL};
     int type;
-    TRY(cursor_choice(&call->body, "report-type", types, &type, err));
-    metrics_add(type == 0 ? METRIC_SCAN_REPORTS : METRIC_COMMIT_REPORTS, 1);
+    TRY(cursor_choice(&call->body, "report-type", report_types, &type, err));
+    metric_add(&reports, (size_t)type, 1);
     return true;
 }

@@ -38,6 +38,7 @@ struct cache {
     TAILQ_HEAD(, entry) by_use;
     size_t size;
     size_t capacity;
+    cache_counts counts;
 };
 
 static struct bucket *bucket_of(const cache *values, slice key)
@@ -82,10 +83,9 @@ static void publish(cache *values, entry *loaded, const void *item)
     loaded->size = arena_size(loaded->memory);
     values->size += loaded->size;
     TAILQ_INSERT_TAIL(&values->by_use, loaded, by_use);
-    if (loaded->size > values->capacity)
-        evict(values, loaded);
-    while (values->size > values->capacity)
-        evict(values, TAILQ_FIRST(&values->by_use));
+    for (bool fits = loaded->size <= values->capacity; values->size > values->capacity;
+         values->counts.evictions++)
+        evict(values, fits ? TAILQ_FIRST(&values->by_use) : loaded);
 }
 
 static void touch(cache *values, entry *used)
@@ -119,6 +119,7 @@ static entry *join_or_start(cache *values, slice key, arena *holder)
 {
     SCOPED_LOCK(&values->mutex);
     entry *found = find(values, key);
+    ++*(found ? &values->counts.hits : &values->counts.misses);
     if (!found) {
         found = insert(values, key);
         arena_hold(holder, found->memory);
@@ -162,7 +163,9 @@ const void *cache_find(cache *values, slice key, arena *holder)
 {
     SCOPED_LOCK(&values->mutex);
     entry *found = find(values, key);
-    if (!found || found->state != ENTRY_READY)
+    bool is_hit = found && found->state == ENTRY_READY;
+    ++*(is_hit ? &values->counts.hits : &values->counts.misses);
+    if (!is_hit)
         return NULL;
     touch(values, found);
     arena_hold(holder, found->memory);
@@ -192,4 +195,10 @@ size_t cache_size(cache *values)
 {
     SCOPED_LOCK(&values->mutex);
     return values->size;
+}
+
+cache_counts cache_count(cache *values)
+{
+    SCOPED_LOCK(&values->mutex);
+    return values->counts;
 }

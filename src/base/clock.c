@@ -34,6 +34,11 @@ int64_t clock_steady_ms(void)
     return read_us(CLOCK_MONOTONIC) / 1000;
 }
 
+int64_t clock_steady_us(void)
+{
+    return read_us(CLOCK_MONOTONIC);
+}
+
 void clock_sleep_ms(int64_t milliseconds)
 {
     sleep_us(milliseconds * 1000);

@@ -7,6 +7,11 @@
 #include "growler/base/encoding.h"
 #include "growler/base/json_writer.h"
 
+enum {
+    USUAL_LINE_SIZE = 400,
+    LEVEL_WIDTH = 5
+};
+
 const char *const log_level_names[] = {"debug", "info", "warn", "error", NULL};
 const char *const log_format_names[] = {"text", "json", NULL};
 
@@ -24,14 +29,20 @@ bool log_enabled(log_level level)
     return level >= lowest_level;
 }
 
-static const char *timestamp(arena *memory)
+/* A thread works out each second once: gmtime_r takes a lock that the whole process shares. */
+static const char *timestamp(void)
 {
+    static _Thread_local time_t second = -1;
+    static _Thread_local char text[] = "0000-00-00T00:00:00.000Z";
     int64_t now = clock_now_ms();
-    time_t seconds = now / 1000;
-    struct tm parts;
-    char text[32];
-    (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
-    return text_format(memory, "%s.%03dZ", text, (int)(now % 1000));
+    if (now / 1000 != second) {
+        struct tm parts;
+        second = now / 1000;
+        (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S.000Z", gmtime_r(&second, &parts));
+    }
+    for (char *digit = text + sizeof text - 3; *digit != '.'; digit--, now /= 10)
+        *digit = (char)('0' + now % 10);
+    return text;
 }
 
 static void write_printable(buffer *out, slice text)
@@ -48,6 +59,45 @@ static void write_printable(buffer *out, slice text)
     }
 }
 
+/* Quoted unless it is one plain word, so that no value can pass for another field. */
+static void write_value(buffer *out, const char *text)
+{
+    size_t plain = 0;
+    while (text[plain] > ' ' && text[plain] < 0x7F && text[plain] != '"')
+        plain++;
+    if (plain && !text[plain]) {
+        buffer_append(out, (slice){text, plain});
+    } else {
+        SCOPED_ARENA(scratch);
+        buffer quoted = buffer_new(scratch);
+        json_write_text(&quoted, NULL, text);
+        write_printable(out, buffer_slice(&quoted));
+    }
+}
+
+static buffer begin_line(log_level level, arena *memory)
+{
+    buffer line = buffer_new(memory);
+    buffer_reserve(&line, USUAL_LINE_SIZE);
+    if (line_format == LOG_JSON) {
+        json_open_object(&line, NULL);
+        json_write_text(&line, "time", timestamp());
+        json_write_text(&line, "level", log_level_names[level]);
+    } else {
+        buffer_text(&line, timestamp());
+        buffer_byte(&line, ' ');
+        buffer_text(&line, log_level_names[level]);
+        buffer_append(&line, (slice){" ", LEVEL_WIDTH - strlen(log_level_names[level])});
+    }
+    return line;
+}
+
+static void end_line(buffer *line)
+{
+    buffer_text(line, line_format == LOG_JSON ? "}\n" : "\n");
+    (void)fwrite(line->data, 1, line->size, stderr);
+}
+
 void log_write(log_level level, const char *format, ...)
 {
     if (!log_enabled(level))
@@ -59,17 +109,51 @@ void log_write(log_level level, const char *format, ...)
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
 
-    buffer line = buffer_new(scratch);
+    buffer line = begin_line(level, scratch);
     if (line_format == LOG_JSON) {
-        json_open_object(&line, NULL);
-        json_write_text(&line, "time", timestamp(scratch));
-        json_write_text(&line, "level", log_level_names[level]);
         json_write_slice(&line, "message", buffer_slice(&message));
-        json_close_object(&line);
     } else {
-        buffer_printf(&line, "%s %-5s ", timestamp(scratch), log_level_names[level]);
+        buffer_byte(&line, ' ');
         write_printable(&line, buffer_slice(&message));
     }
-    buffer_byte(&line, '\n');
-    (void)fwrite(line.data, 1, line.size, stderr);
+    end_line(&line);
+}
+
+static void write_json_fields(buffer *line, const log_field *fields, size_t count)
+{
+    buffer message = buffer_new(line->memory);
+    for (const log_field *field = fields; field < fields + count; field++) {
+        if (!field->value)
+            continue;
+        if (field->style & LOG_NUMBER)
+            json_write_raw(line, field->name, slice_of(field->value));
+        else
+            json_write_text(line, field->name, field->value);
+        if (field->style & LOG_WORD) {
+            buffer_text(&message, message.size ? " " : "");
+            buffer_text(&message, field->value);
+        }
+    }
+    json_write_slice(line, "message", buffer_slice(&message));
+}
+
+void log_write_fields(log_level level, const log_field *fields, size_t count, arena *scratch)
+{
+    if (!log_enabled(level))
+        return;
+    buffer line = begin_line(level, scratch);
+    if (line_format == LOG_JSON)
+        write_json_fields(&line, fields, count);
+    for (const log_field *field = fields; line_format == LOG_TEXT && field < fields + count;
+         field++) {
+        if (!field->value)
+            continue;
+        buffer_byte(&line, ' ');
+        if (!(field->style & LOG_WORD)) {
+            buffer_text(&line, field->name);
+            buffer_byte(&line, '=');
+        }
+        write_value(&line, field->value);
+    }
+    end_line(&line);
 }

@@ -2,12 +2,31 @@
 #include "growler/base/clock.h"
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
+#include "growler/base/metrics.h"
 #include "growler/catalog/warehouses.h"
 #include "janitor.h"
 #include "planners.h"
 #include "queue.h"
 #include "registry.h"
 #include "state.h"
+
+METRIC(lookups, "growler_cache_lookups_total", METRIC_COUNTER,
+       "Looks in the cache of metadata and manifests.", .labels = {LABEL("result", "hit", "miss")})
+METRIC(evictions, "growler_cache_evictions_total", METRIC_COUNTER,
+       .help = "Values that left it for lack of room.")
+METRIC(cached_bytes, "growler_cache_bytes", METRIC_GAUGE, .help = "Memory that it takes.")
+METRIC(capacity, "growler_cache_capacity_bytes", METRIC_GAUGE,
+       .help = "Memory that it may take (--cache-size).")
+
+void catalog_measure(catalog *self)
+{
+    cache_counts counts = cache_count(self->immutables);
+    metric_set(&lookups, 0, counts.hits);
+    metric_set(&lookups, 1, counts.misses);
+    metric_set(&evictions, 0, counts.evictions);
+    metric_set(&cached_bytes, 0, (int64_t)cache_size(self->immutables));
+    metric_set(&capacity, 0, (int64_t)self->options.cache_size);
+}
 
 /* Its row is there for its id and for lists. What a replica acts on is its own flags. */
 static bool record_default_warehouse(store *database, warehouse *house, error *err)

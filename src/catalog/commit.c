@@ -10,7 +10,7 @@
 
 #include "batch.h"
 #include "growler/base/clock.h"
-#include "growler/base/metrics.h"
+#include "outcomes.h"
 #include "queue.h"
 #include "resolve.h"
 #include "state.h"
@@ -145,7 +145,7 @@ static bool attempt_until(commit_batch *batch, int64_t deadline, error *err)
         }
 
         batch->suspects_keys |= err->kind == ERROR_KEY_TAKEN;
-        metrics_add(METRIC_SWAPS_LOST, 1);
+        count_lost_swap();
         write_turns(batch, rows, turn_end(clock_steady_ms() - started));
         has_turn = true;
         clock_back_off(losses++, 1, LONGEST_PAUSE_MS);
@@ -260,5 +260,6 @@ bool commit_changes(catalog_call *call, change *changes, size_t count, answer_ki
                   "The commit waited behind others until its deadline. Nothing was changed");
     while (leading)
         queue_leave(call->owner->queues, &tickets[--leading]);
+    count_commit(&request);
     return request.succeeded;
 }

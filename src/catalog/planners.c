@@ -41,7 +41,7 @@ static void wait_for_all(void *argument)
 planners *planners_new(arena *memory)
 {
     planners *self = ARENA_NEW(memory, planners);
-    self->places = pool_new(memory, PAGES_AT_ONCE, NULL);
+    self->places = pool_measured(pool_new(memory, PAGES_AT_ONCE, NULL), POOL_PLANS);
     pthread_mutex_init(&self->mutex, NULL);
     pthread_cond_init(&self->finished, NULL);
     arena_defer(memory, wait_for_all, self);

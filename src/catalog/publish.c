@@ -10,11 +10,11 @@
 #include "growler/base/compress.h"
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
-#include "growler/base/metrics.h"
 #include "growler/iceberg/table_builder.h"
 #include "growler/store/claims.h"
 #include "guards.h"
 #include "janitor.h"
+#include "outcomes.h"
 #include "resolve.h"
 #include "state.h"
 
@@ -92,11 +92,14 @@ static bool seal_target(commit_attempt *attempt, commit_target *target, error *e
                            "gzip") == 0;
     const char *commit_id = uuid_new(memory);
     const char *file = target->registered_file;
+    /* A rebuild from storage alone must be able to tell what a transaction only staged. */
+    const char *transaction = attempt->batch->call->transaction_id;
     if (!file)
-        file = text_format(memory, "%s/%05ld-%s%s.metadata.json",
+        file = text_format(memory, "%s/%05ld-%s%s%.8s%s.metadata.json",
                            properties_folder(properties, METADATA_PATH_PROPERTY,
                                              metadata_location(draft), "metadata", memory),
                            next_file_number(target->row.metadata_location), commit_id,
+                           transaction ? ".txn" : "", transaction ? transaction : "",
                            gzip ? ".gz" : "");
     else if (draft->kind == OBJECT_TABLE && !draft->table.uuid)
         draft->table.uuid = commit_id; /* as `metadata_read` will give it */
@@ -287,8 +290,7 @@ static bool swap_pointers(commit_attempt *attempt, error *err)
         store_commit(attempt->session,
                      changes.records.count ? changes.records.items[0].commit_id : NULL, err));
     feed_notify(batch->call->owner->feed);
-    metrics_add(METRIC_SWAPS_WON, 1);
-    metrics_add(METRIC_SWAPPED_REQUESTS, carried);
+    count_won_swap(carried);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "rebase.h"
 
-#include "growler/base/metrics.h"
 #include "growler/catalog/snapshots.h"
+#include "outcomes.h"
 #include "right_of_way.h"
 #include "state.h"
 
@@ -86,7 +86,8 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
     if (!commit_staged(call, &wanted, ANSWER_METADATA, err))
         return err->kind == ERROR_ALREADY_EXISTS &&
                fail_within(err, ERROR_CONFLICT, "Cannot rebase the append");
-    metrics_add(METRIC_REBASED_APPENDS, wanted.applied);
+    if (wanted.applied)
+        count_rebased_append();
     refused->result = wanted.result;
     return true;
 }

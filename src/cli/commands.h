@@ -8,6 +8,8 @@ enum {
 
 /* `arguments[0]` is the subcommand's name. Returns the exit status. */
 int command_serve(int count, char **arguments);
+int command_migrate(int count, char **arguments);
+int command_ping(int count, char **arguments);
 
 /* Any other command line, without the program's name. */
 int command_client(int count, char **words);

@@ -2,8 +2,7 @@
 
 #include "commands.h"
 #include "growler/api/api.h"
-
-#define VERSION "0.1.0"
+#include "growler/base/version.h"
 
 static int command_routes(int count, char **arguments)
 {
@@ -19,7 +18,7 @@ static int command_version(int count, char **arguments)
 {
     (void)count;
     (void)arguments;
-    return puts("growler " VERSION) < 0 ? EXIT_FAILED : EXIT_DONE;
+    return puts("growler " GROWLER_VERSION) < 0 ? EXIT_FAILED : EXIT_DONE;
 }
 
 static const struct {
@@ -27,16 +26,19 @@ static const struct {
     int (*run)(int count, char **arguments);
 } commands[] = {
     {"serve", command_serve},
+    {"migrate", command_migrate},
     {"routes", command_routes},
     {"--version", command_version},
 };
 
 int main(int count, char **arguments)
 {
-    if (count == 3 && text_equal(arguments[1], "help") && text_equal(arguments[2], "serve"))
-        return command_serve(2, (char *[]){"serve", "--help", NULL});
-    for (size_t i = 0; count > 1 && i < COUNT_OF(commands); i++)
+    bool asks_for_help = count == 3 && text_equal(arguments[1], "help");
+    for (size_t i = 0; count > 1 && i < COUNT_OF(commands); i++) {
         if (text_equal(arguments[1], commands[i].name))
             return commands[i].run(count - 1, arguments + 1);
+        if (asks_for_help && text_equal(arguments[2], commands[i].name))
+            return commands[i].run(2, (char *[]){arguments[2], "--help", NULL});
+    }
     return command_client(count - 1, arguments + 1);
 }

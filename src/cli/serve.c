@@ -1,19 +1,15 @@
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "commands.h"
 #include "credentials.h"
+#include "database.h"
 #include "growler/api/api.h"
 #include "growler/base/log.h"
 #include "growler/console/console.h"
+#include "places.h"
 #include "settings.h"
-
-#define DATABASE_SETTING "--database or GROWLER_DATABASE"
+#include "signals.h"
 
 enum {
-    DRAIN_MS = 25000,
+    HOUR_MS = 3600000,
     PROBE_TIMEOUT_MS = 3000
 };
 
@@ -22,48 +18,13 @@ typedef struct {
     arena *memory;
     serve_settings settings;
     bool is_loopback;
-    location database_file; /* SQLite's */
+    store_options database;
 
     auth_options auth;
     catalog_options catalog;
     api_options api;
     http_options listener;
 } server_parts;
-
-/* A relative path starts at the working directory, and may have dot segments. */
-static const char *absolute_path(const char *path, const char *working_directory, arena *memory)
-{
-    buffer result = buffer_new(memory);
-    char *rest;
-    char *whole = text_format(memory, "%s/%s", *path == '/' ? "" : working_directory, path);
-    for (char *segment = strtok_r(whole, "/", &rest); segment;
-         segment = strtok_r(NULL, "/", &rest)) {
-        if (text_equal(segment, ".."))
-            buffer_truncate(&result,
-                            result.size ? (size_t)(strrchr(result.data, '/') - result.data) : 0);
-        else if (!text_equal(segment, "."))
-            buffer_printf(&result, "/%s", segment);
-    }
-    return result.size ? result.data : "/";
-}
-
-static bool parse_place(const char *flag, const char *text, arena *memory, location *out,
-                        error *err)
-{
-    if (*text == '~')
-        return fail(err, ERROR_INVALID,
-                    "%s: the shell did not expand the ~ in %s; give the whole path", flag, text);
-    if (!strstr(text, ":/")) {
-        char *working_directory = getcwd(NULL, 0);
-        if (!working_directory)
-            return fail(err, ERROR_INVALID, "%s: cannot find the working directory: %s", flag,
-                        strerror(errno));
-        arena_defer(memory, free, working_directory);
-        text = text_format(memory, "file://%s", absolute_path(text, working_directory, memory));
-    }
-    return location_parse_folder(text, memory, out, err) ||
-           fail_within(err, ERROR_INVALID, "%s", flag);
-}
 
 static bool resolve_locations(server_parts *parts, error *err)
 {
@@ -77,16 +38,7 @@ static bool resolve_locations(server_parts *parts, error *err)
                         err));
         ARRAY_PUSH(parts->memory, house->other_roots, root);
     }
-    if (store_is_postgres_uri(settings->database))
-        return true;
-    /* A mistyped URI must not become the name of a file, nor be echoed with its password. */
-    if (strstr(settings->database, ":/") || strchr(settings->database, '='))
-        return fail(err, ERROR_INVALID,
-                    DATABASE_SETTING
-                    ": expected a URI that starts with postgresql:// or postgres://, or "
-                    "the plain path of a SQLite file");
-    return parse_place(DATABASE_SETTING, settings->database, parts->memory, &parts->database_file,
-                       err);
+    return database_configure(settings, parts->memory, &parts->database, err);
 }
 
 static bool configure_access(server_parts *parts, error *err)
@@ -149,28 +101,10 @@ static bool configure(server_parts *parts, error *err)
     parts->api = (api_options){
         .find_console_file = console_find_file,
         .scan_planning_mode = settings->scan_planning_mode,
-
+        .max_requests = (size_t)settings->max_requests,
         .idempotency_lifetime_ms = settings->idempotency_lifetime_ms,
     };
     return storage_open(&house->service, parts->memory, &house->files, err);
-}
-
-static bool open_database(server_parts *parts, error *err)
-{
-    const serve_settings *settings = &parts->settings;
-    store_options options = {settings->database, (size_t)settings->database_connections,
-                             settings->database_timeout_ms, !settings->no_prepared_statements};
-    const char *path = parts->database_file.path;
-    if (path) {
-        location folder;
-        options.database = path;
-        TRY(location_parse(
-            slice_text(parts->memory, (slice){path, (size_t)(strrchr(path, '/') - path) + 1}),
-            parts->memory, &folder, err));
-        if (!storage_probe(parts->catalog.default_warehouse.files, &folder, err))
-            return fail_within(err, err->kind, "Cannot make the folder of the database");
-    }
-    return store_open(&options, parts->memory, &parts->catalog.database, err);
 }
 
 /* A bucket that is not there yet may be soon, and what does not need it can be served meanwhile. */
@@ -196,7 +130,8 @@ static void announce(const server_parts *parts, int port)
     const char *host = parts->settings.listen.host;
     const char *url = text_format(parts->memory, strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
                                   parts->settings.tls_key ? "https" : "http", host, port);
-    const char *file = parts->database_file.path;
+    const char *file =
+        store_is_postgres_uri(parts->database.database) ? NULL : parts->database.database;
     log_write(LOG_INFO, "database: %s%s; warehouse: %s", file ? "SQLite at " : "PostgreSQL",
               file ? file : "", parts->catalog.default_warehouse.root.text);
     if (auth_is_on(parts->api.gate) && !parts->settings.tls_key && !parts->is_loopback)
@@ -220,16 +155,25 @@ static void announce(const server_parts *parts, int port)
     (void)fflush(stdout);
 }
 
+/* A balancer needs a while to notice that readiness fails, and requests still come until it has. */
+static void stop(server_parts *parts, http_server *server)
+{
+    log_write(LOG_INFO, "stopping");
+    api_begin_drain(&parts->api);
+    http_end_keep_alive(server);
+    signals_wait_for_stop(parts->settings.shutdown_delay_ms);
+    catalog_drain(parts->api.owner);
+    http_stop(server, parts->settings.shutdown_timeout_ms);
+}
+
 static bool run(server_parts *parts, error *err)
 {
-    TRY(open_database(parts, err) && probe_warehouse(parts, err));
-
-    /* Every thread inherits the mask, so these signals reach only the wait below. */
-    sigset_t stopping;
-    sigemptyset(&stopping);
-    sigaddset(&stopping, SIGINT);
-    sigaddset(&stopping, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stopping, NULL);
+    signals_hold();
+    TRY(database_open(&parts->database, parts->settings.database_wait_ms, parts->memory,
+                      &parts->catalog.database, err));
+    if (!parts->catalog.database)
+        return true;
+    TRY(probe_warehouse(parts, err));
 
     http_server *server;
     parts->auth.database = parts->catalog.database;
@@ -241,11 +185,9 @@ static bool run(server_parts *parts, error *err)
     TRY(http_start(&parts->listener, parts->memory, &server, err));
     announce(parts, http_port(server));
 
-    int received;
-    sigwait(&stopping, &received);
-    log_write(LOG_INFO, "stopping");
-    catalog_drain(parts->api.owner);
-    http_stop(server, DRAIN_MS);
+    while (!signals_wait_for_stop(HOUR_MS))
+        continue;
+    stop(parts, server);
     return true;
 }
 
@@ -266,7 +208,7 @@ int command_serve(int count, char **arguments)
     }
 
     log_configure(parts->settings.log_level, parts->settings.log_format);
-    (void)signal(SIGPIPE, SIG_IGN);
+
     if (run(parts, &err))
         return EXIT_DONE;
     log_write(LOG_ERROR, "%s", err.message);

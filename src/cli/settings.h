@@ -38,7 +38,11 @@ typedef struct {
     int64_t max_upload_size;
     int64_t max_metadata_size;
     int64_t max_connections;
+    int64_t max_requests;
     int64_t idle_timeout_ms;
+    int64_t shutdown_delay_ms;
+    int64_t shutdown_timeout_ms;
+    int64_t database_wait_ms;
     int64_t database_connections;
     int64_t database_timeout_ms;
     bool no_prepared_statements;

@@ -34,8 +34,9 @@ void *exchange_begin(void *server, const char *target, struct MHD_Connection *co
     http_server *owner = server;
     watched_socket *socket =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    int64_t now_us = clock_steady_us();
     if (!socket || !target ||
-        !watch_allow_until(socket, clock_steady_ms() + owner->options.idle_timeout_ms))
+        !watch_allow_until(socket, now_us / 1000 + owner->options.idle_timeout_ms))
         return NULL;
 
     arena *memory = arena_new();
@@ -50,6 +51,7 @@ void *exchange_begin(void *server, const char *target, struct MHD_Connection *co
                                    .query = query ? query : "",
                                    .body = SLICE(""),
                                    .upload = -1,
+                                   .began_us = now_us,
                                    .exchange = self};
     self->server = owner;
     self->connection = connection;

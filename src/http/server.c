@@ -1,3 +1,6 @@
+#include <linux/filter.h>
+#include <netinet/tcp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -6,6 +9,10 @@
 #include "exchange.h"
 #include "growler/base/clock.h"
 #include "growler/base/log.h"
+#include "growler/base/metrics.h"
+
+METRIC(open_connections, "growler_http_connections", METRIC_GAUGE,
+       .help = "Open connections of clients.")
 
 enum {
     STACK_SIZE = 8 * 1024 * 1024,
@@ -44,6 +51,7 @@ static void track_connection(void *argument, struct MHD_Connection *connection, 
                              enum MHD_ConnectionNotificationCode event)
 {
     http_server *server = argument;
+    metric_add(&open_connections, 0, event == MHD_CONNECTION_NOTIFY_STARTED ? 1 : -1);
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
         *socket = watch_add(server->sockets, connection_descriptor(connection));
     else if (*socket)
@@ -123,10 +131,41 @@ int http_port(const http_server *server)
     return server->listener.port;
 }
 
+void http_end_keep_alive(http_server *server)
+{
+    server->is_stopping = true;
+}
+
+/*
+ * Closing the listener resets the connections in its backlog, whose clients cannot tell whether
+ * their requests were read. So new ones are first ignored, and those few accepted. A client that
+ * was ignored tries again and is plainly refused.
+ */
+static void empty_backlog(int listener, int64_t deadline)
+{
+    enum {
+        TCP_FLAGS_OFFSET = 13
+    };
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_B | BPF_ABS, TCP_FLAGS_OFFSET),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, TH_SYN, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, 0),
+        BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
+    };
+    struct sock_fprog drop_syn = {COUNT_OF(steps), steps};
+    if (setsockopt(listener, SOL_SOCKET, SO_ATTACH_FILTER, &drop_syn, sizeof drop_syn) != 0)
+        return;
+    do
+        clock_sleep_ms(STOPPING_ROUND_MS);
+    while (poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, 0) > 0 &&
+           clock_steady_ms() < deadline);
+}
+
 void http_stop(http_server *server, int64_t grace_ms)
 {
     int64_t deadline = clock_steady_ms() + grace_ms;
-    server->is_stopping = true;
+    http_end_keep_alive(server);
+    empty_backlog(server->listener.descriptor, deadline);
     MHD_quiesce_daemon(server->daemon);
     /* A quiesced socket still takes connections into its backlog, where they would hang. */
     shutdown(server->listener.descriptor, SHUT_RDWR);

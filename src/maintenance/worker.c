@@ -1,6 +1,7 @@
 #include "growler/base/clock.h"
 #include "growler/base/encoding.h"
 #include "growler/base/log.h"
+#include "growler/base/metrics.h"
 #include "growler/catalog/names.h"
 #include "state.h"
 
@@ -8,6 +9,11 @@ enum {
     MOST_ATTEMPTS = 5,
     SHORTEST_WAIT_MS = 250
 };
+
+METRIC(attempts, "growler_jobs_total", METRIC_COUNTER,
+       "Attempts at maintenance jobs that have ended.",
+       .labels = {{"task", task_names}, LABEL("outcome", "done", "failed", "retried")})
+METRIC(running, "growler_jobs_running", METRIC_GAUGE, .help = "Jobs that this replica is running.")
 
 static const struct {
     task_function run;
@@ -126,6 +132,14 @@ static const char *valid_text(const char *text, arena *memory)
     return buffer_slice(&out).data;
 }
 
+static void count_attempt(const char *task, job_state state)
+{
+    size_t outcome = state == JOB_DONE ? 0 : state == JOB_FAILED ? 1 : 2;
+    for (size_t i = 0; i < TASK_COUNT; i++)
+        if (text_equal(task, task_names[i]))
+            metric_add(&attempts, metric_series(&attempts, i, outcome), 1);
+}
+
 static bool run_job(maintenance *self, const char *id, arena *memory, error *err)
 {
     task_run run = {.job_id = id, .trino = &self->options.trino, .result = buffer_new(memory)};
@@ -144,13 +158,16 @@ static bool run_job(maintenance *self, const char *id, arena *memory, error *err
     run.table_id = job.object_id;
     run.decoded = cache_new(memory, JOB_CACHE_SIZE);
     json_open_object(&run.result, NULL);
+    metric_add(&running, 0, 1);
     bool succeeded = attempt(self, &job, &run, memory, err);
+    metric_add(&running, 0, -1);
     bool has_result = run.result.size > 1;
     json_close_object(&run.result);
 
     attempt_end end = judge_attempt(run.lease, &job, succeeded ? NULL : err, memory);
     end.cause = end.cause ? valid_text(end.cause, memory) : NULL;
     end.result = succeeded || has_result ? run.result.data : NULL;
+    count_attempt(job.task, end.state);
     log_write(succeeded          ? LOG_INFO
               : end.is_uncounted ? LOG_DEBUG
                                  : LOG_WARN,

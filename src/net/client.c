@@ -33,7 +33,8 @@ bool net_open(const net_options *options, arena *memory, net_client **client, er
     arena_defer(memory, library_end, NULL);
 
     *client = ARENA_NEW(memory, net_client);
-    (*client)->channels = pool_new(memory, options->max_connections, channel_free);
+    (*client)->channels =
+        pool_measured(pool_new(memory, options->max_connections, channel_free), POOL_OUTBOUND);
     (*client)->ca_bundle = text_copy(memory, options->ca_bundle);
     return true;
 }

@@ -1,4 +1,34 @@
 #include "driver.h"
+#include "growler/base/clock.h"
+#include "growler/base/metrics.h"
+
+typedef enum {
+    CALL_READ,
+    CALL_WRITE,
+    CALL_STAT,
+    CALL_LIST,
+    CALL_DELETE
+} storage_call;
+
+static const char *const call_names[] = {"read", "write", "stat", "list", "delete", NULL};
+
+METRIC(calls, "growler_storage_calls_total", METRIC_COUNTER,
+       "Calls to storage, each with its retries.",
+       .labels = {{"call", call_names}, LABEL("outcome", "ok", "missing", "failed")})
+METRIC(durations, "growler_storage_call_duration_seconds", METRIC_TIMES,
+       "The time of a call to storage. A listing's includes the work on its pages.",
+       .labels = {{"call", call_names}})
+
+/* Returns `succeeded`. A file that is past a limit is no failure of storage. */
+static bool measure(storage_call call, int64_t started_us, bool succeeded, const error *err)
+{
+    size_t outcome = succeeded || err->kind == ERROR_TOO_LARGE ? 0
+                     : err->kind == ERROR_NOT_FOUND            ? 1
+                                                               : 2;
+    metric_add(&calls, metric_series(&calls, call, outcome), 1);
+    metric_observe(&durations, call, clock_steady_us() - started_us);
+    return succeeded;
+}
 
 struct storage {
     storage_driver drivers[2]; /* by location_kind */
@@ -37,11 +67,20 @@ bool storage_probe(storage *files, const location *folder, error *err)
     return driver->functions->probe(driver->state, folder, err) || cannot("use", folder, err);
 }
 
+bool storage_make_local_folder(const location *folder, error *err)
+{
+    SCOPED_ARENA(scratch);
+    storage files = {.drivers[LOCATION_FILE] = local_open(scratch)};
+    return storage_probe(&files, folder, err);
+}
+
 bool storage_get(storage *files, const location *file, size_t limit, arena *memory, slice *bytes,
                  error *err)
 {
     const storage_driver *driver = &files->drivers[file->kind];
-    return driver->functions->get(driver->state, file, limit, memory, bytes, err) ||
+    int64_t started_us = clock_steady_us();
+    return measure(CALL_READ, started_us,
+                   driver->functions->get(driver->state, file, limit, memory, bytes, err), err) ||
            cannot("read", file, err);
 }
 
@@ -53,21 +92,30 @@ bool storage_get_tail(storage *files, const location *file, size_t size, arena *
         return storage_stat(files, file, file_size, err);
     }
     const storage_driver *driver = &files->drivers[file->kind];
-    return driver->functions->get_tail(driver->state, file, size, memory, bytes, file_size, err) ||
+    int64_t started_us = clock_steady_us();
+    return measure(CALL_READ, started_us,
+                   driver->functions->get_tail(driver->state, file, size, memory, bytes, file_size,
+                                               err),
+                   err) ||
            cannot("read", file, err);
 }
 
 bool storage_stat(storage *files, const location *file, uint64_t *file_size, error *err)
 {
     const storage_driver *driver = &files->drivers[file->kind];
-    return driver->functions->stat(driver->state, file, file_size, err) ||
+    int64_t started_us = clock_steady_us();
+    return measure(CALL_STAT, started_us,
+                   driver->functions->stat(driver->state, file, file_size, err), err) ||
            cannot("read", file, err);
 }
 
 static bool put(storage *files, const location *file, const net_body *content, error *err)
 {
     const storage_driver *driver = &files->drivers[file->kind];
-    return driver->functions->put(driver->state, file, content, err) || cannot("write", file, err);
+    int64_t started_us = clock_steady_us();
+    return measure(CALL_WRITE, started_us,
+                   driver->functions->put(driver->state, file, content, err), err) ||
+           cannot("write", file, err);
 }
 
 bool storage_put(storage *files, const location *file, slice bytes, error *err)
@@ -86,7 +134,10 @@ bool storage_put_from(storage *files, const location *file, int descriptor, uint
 bool storage_delete(storage *files, const location *file, error *err)
 {
     const storage_driver *driver = &files->drivers[file->kind];
-    return driver->functions->remove(driver->state, file, err) || cannot("delete", file, err);
+    int64_t started_us = clock_steady_us();
+    return measure(CALL_DELETE, started_us, driver->functions->remove(driver->state, file, err),
+                   err) ||
+           cannot("delete", file, err);
 }
 
 void deletion_fail(deletion *batch, size_t index, const error *cause)
@@ -115,9 +166,11 @@ bool storage_delete_many(storage *files, const location *doomed, size_t count, b
         return fail(err, ERROR_INTERNAL, "Cannot delete more than %d files at once",
                     STORAGE_BATCH_SIZE);
     deletion batch = {doomed, count, is_gone, .first_failed = count, .cause = err};
+    int64_t started_us = clock_steady_us();
     for (size_t i = 0; i < COUNT_OF(files->drivers); i++)
         files->drivers[i].functions->remove_many(files->drivers[i].state, &batch);
-    return batch.first_failed == count || cannot("delete", &doomed[batch.first_failed], err);
+    return measure(CALL_DELETE, started_us, batch.first_failed == count, err) ||
+           cannot("delete", &doomed[batch.first_failed], err);
 }
 
 static bool hand_over_page(listing *found, error *err)
@@ -151,8 +204,10 @@ bool storage_list(storage *files, const location *folder, listing_visitor visit,
 {
     const storage_driver *driver = &files->drivers[folder->kind];
     listing found = {folder, visit, context, .page_memory = arena_new()};
+    int64_t started_us = clock_steady_us();
     bool is_listed = driver->functions->list(driver->state, &found, err) &&
                      (found.page.count == 0 || hand_over_page(&found, err));
     arena_release(found.page_memory);
+    measure(CALL_LIST, started_us, is_listed || found.has_visitor_failed, err);
     return is_listed || (!found.has_visitor_failed && cannot("list", folder, err));
 }

@@ -36,6 +36,11 @@ static bool execute(store_session *session, const char *template, error *err)
     return session_write(session, &(sql_statement){.query = &query}, 1, err);
 }
 
+size_t store_schema_version(void)
+{
+    return COUNT_OF(migrations);
+}
+
 bool migrate(store *database, error *err)
 {
     static const sql_query read_version = {.text = "SELECT max(version) FROM schema_migrations"};

@@ -71,15 +71,14 @@ static bool check_uri(const char *uri, error *err)
 static bool postgres_connect(connection *link, const store_options *options, error *err)
 {
     TRY(check_uri(options->database, err));
-    /* The URI overrides what stands before it. */
-    const char *keywords[] = {"connect_timeout",      "fallback_application_name",
-                              "target_session_attrs", "dbname",
-                              "client_encoding",      NULL};
+    /* The URI overrides what stands before it, and what follows overrides the URI. */
+    const char *keywords[] = {"connect_timeout",      "fallback_application_name", "dbname",
+                              "target_session_attrs", "client_encoding",           NULL};
     const char *values[] = {
         text_format(link->memory, "%" PRId64, (options->timeout_ms + 999) / 1000),
         "growler",
-        "read-write",
         options->database,
+        "read-write",
         "UTF8",
         NULL};
     PGconn *handle = PQconnectdbParams(keywords, values, 1);
@@ -90,7 +89,21 @@ static bool postgres_connect(connection *link, const store_options *options, err
         return fail(err, ERROR_UNAVAILABLE, "Cannot connect to the PostgreSQL database: %.*s",
                     SLICE_FORMAT(first_line(PQerrorMessage(handle))));
     PQsetNoticeProcessor(handle, ignore_notice, NULL);
+    link->may_be_pooled = true;
     return true;
+}
+
+/* libpq gives no SQLSTATE for a failed connection. A server that speaks another language is waited
+ * for. */
+bool store_may_open_later(const error *reason)
+{
+    static const char *const lasting[] = {
+        "authentication failed", "no password supplied", "no pg_hba.conf entry", "does not exist",
+        "no such database",      "no such user",         "permission denied",    "invalid "};
+    for (size_t i = 0; i < COUNT_OF(lasting); i++)
+        if (strstr(reason->message, lasting[i]))
+            return false;
+    return reason->kind == ERROR_UNAVAILABLE || reason->kind == ERROR_OUTCOME_UNKNOWN;
 }
 
 /* An idle connection has nothing to read, unless the server has closed it. */
@@ -210,7 +223,7 @@ static void describe_refusal(connection *link, const PGresult *result, error *er
 }
 
 /* Only the end of the pipeline proves that a refusal rolled it back, or that it was committed. */
-static bool postgres_run(connection *link, sql_statement *statements, size_t count,
+static bool run_pipeline(connection *link, sql_statement *statements, size_t count,
                          int64_t deadline, arena *memory, error *err)
 {
     SCOPED_ARENA(scratch);
@@ -247,6 +260,30 @@ static bool postgres_run(connection *link, sql_statement *statements, size_t cou
             refused = true;
         }
     }
+}
+
+/*
+ * A primary becomes a standby only by a restart, which ends its connections. But a pooler's outlive
+ * it, so there each read asks. A write needs no such care: a standby refuses it. A pooler shows by
+ * the process id, which it makes up.
+ */
+static bool postgres_run(connection *link, sql_statement *statements, size_t count,
+                         int64_t deadline, arena *memory, error *err)
+{
+    static const sql_query ask = {.text = "SELECT pg_is_in_recovery(), pg_backend_pid()"};
+    const char *text = statements->query->text;
+    if (!link->may_be_pooled || count > 1 ||
+        !(text_starts_with(text, "SELECT") || text_starts_with(text, "WITH")))
+        return run_pipeline(link, statements, count, deadline, memory, err);
+
+    sql_statement both[] = {*statements, {.query = &ask}};
+    TRY(run_pipeline(link, both, COUNT_OF(both), deadline, memory, err));
+    *statements = both[0];
+    link->may_be_pooled = strtol(both[1].cells[1], NULL, 10) != PQbackendPID(link->handle);
+    link->is_broken = text_equal(both[1].cells[0], "t");
+    return !link->is_broken ||
+           fail(err, ERROR_UNAVAILABLE,
+                "The PostgreSQL database is a standby, whose rows may be stale");
 }
 
 const sql_driver postgres_driver = {

@@ -5,6 +5,13 @@
 #include "growler/base/clock.h"
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
+#include "growler/base/metrics.h"
+
+METRIC(calls, "growler_database_calls_total", METRIC_COUNTER,
+       "Round trips to the database, and connections that could not be made.",
+       .labels = {LABEL("outcome", "ok", "failed")})
+METRIC(durations, "growler_database_call_duration_seconds", METRIC_TIMES,
+       .help = "The time of a round trip to the database.")
 
 enum {
     READ_ATTEMPTS = 3,
@@ -41,6 +48,7 @@ static bool acquire(store *database, connection **out, error *err)
                          .prepares = database->options.prepare_statements};
     if (database->driver->connect(*out, &database->options, err))
         return true;
+    metric_add(&calls, true, 1);
     *out = NULL;
     arena_release(memory);
     pool_release(database->connections, NULL);
@@ -77,8 +85,12 @@ static bool hold(store_session *session, bool through_gate, error *err)
 
 static bool run(store_session *session, sql_statement *statements, size_t count, error *err)
 {
-    return session->held->driver->run(session->held, statements, count,
-                                      next_deadline(session->database), session->memory, err);
+    int64_t started_us = clock_steady_us();
+    bool succeeded = session->held->driver->run(
+        session->held, statements, count, next_deadline(session->database), session->memory, err);
+    metric_observe(&durations, 0, clock_steady_us() - started_us);
+    metric_add(&calls, !succeeded && err->kind != ERROR_ALREADY_EXISTS, 1);
+    return succeeded;
 }
 
 bool session_had_no_effect(error *err)
@@ -289,8 +301,9 @@ bool store_open(const store_options *options, arena *memory, store **out, error 
     store *database = ARENA_NEW(memory, store);
     database->driver = store_is_postgres_uri(options->database) ? &postgres_driver : &sqlite_driver;
     database->options = *options;
-    database->connections = pool_new(memory, options->connections, close_connection);
-    database->gate = pool_new(memory, 1, NULL);
+    database->connections =
+        pool_measured(pool_new(memory, options->connections, close_connection), POOL_DATABASE);
+    database->gate = pool_measured(pool_new(memory, 1, NULL), POOL_DATABASE_LOCK);
     pthread_mutex_init(&database->lookup_mutex, NULL);
     TAILQ_INIT(&database->lookups);
     *out = database;

@@ -11,7 +11,8 @@ from support.storages import LocalStorage
 
 
 def failed_start(folder, database):
-    done = run_growler("serve", "--listen", "127.0.0.1:0", "--database", database, cwd=folder)
+    flags = ("--listen", "127.0.0.1:0", "--database", database, "--database-wait", "0s")
+    done = run_growler("serve", *flags, cwd=folder)
     assert done.returncode == 1, done.stderr
     assert "database" in done.stderr
     assert PASSWORD not in done.stdout + done.stderr

@@ -11,10 +11,18 @@ typedef struct {
     int64_t idempotency_lifetime_ms;
     const char *scan_planning_mode; /* or NULL */
     bool (*find_console_file)(const char *path, slice *content);
+    size_t max_requests;
+
+    /* The service's own. */
+    _Atomic size_t working;
+    _Atomic bool is_draining;
 } api_options;
 
 /* Gives the listener its routes and handlers. The options must outlive it. */
-void api_mount(const api_options *options, arena *memory, http_options *listener);
+void api_mount(api_options *options, arena *memory, http_options *listener);
+
+/* From now on readiness fails. */
+void api_begin_drain(api_options *options);
 
 /* One "METHOD PATTERN OPERATION PRIVILEGE SCOPE" line for each route. */
 void api_write_routes(buffer *out);

@@ -29,3 +29,10 @@ void cache_put(cache *values, slice key, arena *owner, const void *item);
 void cache_forget(cache *values, slice key);
 
 size_t cache_size(cache *values);
+
+typedef struct {
+    int64_t hits, misses;
+    int64_t evictions; /* for lack of room */
+} cache_counts;
+
+cache_counts cache_count(cache *values);

@@ -8,6 +8,7 @@ int64_t clock_now_us(void);
 
 /* Time that only moves forward. Every deadline is a reading of this clock. */
 int64_t clock_steady_ms(void);
+int64_t clock_steady_us(void);
 
 void clock_sleep_ms(int64_t milliseconds);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "growler/base/error.h"
+#include "growler/base/arena.h"
 
 typedef enum {
     LOG_DEBUG,
@@ -23,3 +23,17 @@ bool log_enabled(log_level level);
 
 /* Writes one line to standard error, whatever characters the message holds. */
 void log_write(log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+
+enum {
+    LOG_WORD = 1 << 0,   /* the message is made of these, without their names */
+    LOG_NUMBER = 1 << 1, /* the value is one already */
+};
+
+typedef struct {
+    const char *name;
+    const char *value; /* NULL leaves the field out */
+    unsigned style;
+} log_field;
+
+/* One line of `name=value` pairs, or of JSON members. */
+void log_write_fields(log_level level, const log_field *fields, size_t count, arena *scratch);

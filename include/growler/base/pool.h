@@ -16,3 +16,14 @@ MUST_CHECK bool pool_acquire(pool *places, int64_t deadline, void **item);
 
 /* Gives the place back, with an item to keep or with NULL. */
 void pool_release(pool *places, void *item);
+
+typedef enum {
+    POOL_DATABASE,
+    POOL_DATABASE_LOCK,
+    POOL_OUTBOUND,
+    POOL_PLANS,
+    POOL_UNMEASURED
+} pool_kind;
+
+/* Has a new pool count towards the metrics of its kind, and returns it. */
+pool *pool_measured(pool *places, pool_kind kind);

@@ -68,6 +68,9 @@ MUST_CHECK bool catalog_open(const catalog_options *options, arena *memory, cata
 
 MUST_CHECK bool catalog_check_ready(catalog *self, error *err);
 
+/* Brings the metrics up to date that are read and not counted. */
+void catalog_measure(catalog *self);
+
 /* Ends the requests that only wait, so that the server can stop. */
 void catalog_drain(catalog *self);
 

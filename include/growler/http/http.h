@@ -29,6 +29,7 @@ typedef struct {
     slice body;
     int upload; /* for HTTP_BODY_FILE: a descriptor that the arena closes */
     uint64_t upload_size;
+    int64_t began_us;               /* on the steady clock */
     struct http_exchange *exchange; /* private */
 } http_request;
 
@@ -108,6 +109,9 @@ MUST_CHECK bool http_host_is_loopback(const char *host, bool *loopback, error *e
 MUST_CHECK bool http_start(const http_options *options, arena *memory, http_server **server,
                            error *err);
 int http_port(const http_server *server);
+
+/* From now on each reply closes its connection. */
+void http_end_keep_alive(http_server *server);
 
 /* Stops accepting, lets requests in flight finish for up to `grace_ms`, and ends every thread. */
 void http_stop(http_server *server, int64_t grace_ms);

@@ -103,3 +103,6 @@ MUST_CHECK bool storage_list(storage *files, const location *folder, listing_vis
 
 /* Where a local file is once symbolic links are followed, if that is another path; or NULL. */
 const char *storage_link_target(const location *file, arena *memory);
+
+/* As `storage_probe`, for a folder on this machine. */
+MUST_CHECK bool storage_make_local_folder(const location *folder, error *err);

@@ -20,6 +20,12 @@ bool store_is_postgres_uri(const char *database);
 /* Connects and migrates. The store ends with the arena. */
 MUST_CHECK bool store_open(const store_options *options, arena *memory, store **out, error *err);
 
+/* Whether opening failed for a reason that may pass without anyone's help. */
+bool store_may_open_later(const error *reason);
+
+/* How many migrations this program has. */
+size_t store_schema_version(void);
+
 /*
  * A series of queries by one thread, with results in `memory`. Outside a transaction it holds no
  * connection between them. Ending it rolls back a transaction that is still open.

@@ -1,0 +1,34 @@
+#include "commands.h"
+#include "database.h"
+#include "growler/base/log.h"
+
+static const char help[] =
+    "Usage: growler migrate [FLAG]...\n\n"
+    "Brings the database's tables up to this version, as a server does when it starts.\n"
+    "It takes the flags and variables of growler serve, and heeds --database, --database-wait,\n"
+    "--database-timeout, --no-prepared-statements and those of the log.\n";
+
+int command_migrate(int count, char **arguments)
+{
+    SCOPED_ARENA(memory);
+    serve_settings settings;
+    store_options options;
+    error err;
+    if (!settings_parse(count, arguments, memory, &settings, &err) ||
+        (!settings.help && !database_configure(&settings, memory, &options, &err))) {
+        (void)fprintf(stderr, "growler migrate: %s\nSee growler migrate --help.\n", err.message);
+        return EXIT_WRONG_USAGE;
+    }
+    if (settings.help)
+        return fputs(help, stdout) < 0 ? EXIT_FAILED : EXIT_DONE;
+
+    log_configure(settings.log_level, settings.log_format);
+    store *database;
+    if (!database_open(&options, settings.database_wait_ms, memory, &database, &err)) {
+        log_write(LOG_ERROR, "%s", err.message);
+        return EXIT_FAILED;
+    }
+    return printf("The database has schema version %zu.\n", store_schema_version()) < 0
+               ? EXIT_FAILED
+               : EXIT_DONE;
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "growler/base/error.h"
+
+/* Call before any thread starts: SIGINT and SIGTERM then reach only the wait below. */
+void signals_hold(void);
+
+/* Whether a signal to stop came within this time. */
+bool signals_wait_for_stop(int64_t milliseconds);
