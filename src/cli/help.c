@@ -43,8 +43,10 @@ void help_print_overview(void)
     print_text("", "Usage: growler COMMAND [ARGUMENT]... [FLAG]...\n\nAn Apache Iceberg REST "
                    "catalog, and its client.");
     print_section("The server");
-    print_text("  ", "serve        Serve the catalog\nmigrate      Bring the database up to this "
-                     "version\nroutes       List the HTTP routes");
+    print_text("  ", "serve        Serve the catalog\n"
+                     "migrate      Bring the database up to this version\n"
+                     "ping         Ask whether a server is ready\n"
+                     "routes       List the HTTP routes");
     print_section("The client");
     for (size_t i = 0; i < client_command_count; i++)
         if (!strchr(client_commands[i].name, ' '))

@@ -25,10 +25,8 @@ static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
 } commands[] = {
-    {"serve", command_serve},
-    {"migrate", command_migrate},
-    {"routes", command_routes},
-    {"--version", command_version},
+    {"serve", command_serve},   {"migrate", command_migrate},   {"ping", command_ping},
+    {"routes", command_routes}, {"--version", command_version},
 };
 
 int main(int count, char **arguments)

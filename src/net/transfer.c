@@ -251,6 +251,10 @@ static void configure_request(transfer *self, struct curl_slist *headers)
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, self);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, self);
+    if (request->trusts_any_certificate) {
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
     if (request->body.source == NET_BODY_NONE)
         return;
     curl_easy_setopt(easy, CURLOPT_UPLOAD, 1L);

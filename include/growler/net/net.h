@@ -64,6 +64,9 @@ typedef struct {
     bool keep_tail;     /* past the limit, keep the last `limit` bytes instead of failing */
     arena *body_memory; /* for a 2xx body that must outlive the rest of the response, or NULL */
 
+    /* Only for a probe of our own server, which sends no secret. */
+    bool trusts_any_certificate;
+
     /* Names replies to retry besides 408, 429 and 5xx. May be NULL. */
     bool (*is_transient)(const net_response *response);
 
