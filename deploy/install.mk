@@ -1,0 +1,64 @@
+# Installing and packaging. docs/install.md describes these targets.
+
+PREFIX ?= /usr/local
+SYSCONFDIR ?= $(if $(filter /usr,$(PREFIX)),,$(PREFIX))/etc
+DEB_MAINTAINER ?= growler <root@localhost>
+
+RELEASE := $(shell sed -n 's/^.define GROWLER_VERSION "\(.*\)"/\1/p' include/growler/base/version.h)
+DEB_ARCHITECTURE = $(shell dpkg --print-architecture)
+# Debian's tools expect this layout below their working folder.
+DEB_WORK := $(BUILD)/deb
+DEB_TREE := $(DEB_WORK)/debian/growler
+
+INSTALLED_PROGRAM = $(DESTDIR)$(PREFIX)/bin/growler
+INSTALLED_MANUAL = $(DESTDIR)$(PREFIX)/share/man/man1/growler.1
+INSTALLED_UNIT = $(DESTDIR)$(PREFIX)/lib/systemd/system/growler.service
+INSTALLED_USER = $(DESTDIR)$(PREFIX)/lib/sysusers.d/growler.conf
+INSTALLED_SETTINGS = $(DESTDIR)$(SYSCONFDIR)/growler/growler.env
+
+# $(call install_template,SOURCE,DESTINATION)
+install_template = sed -e 's|@PREFIX@|$(PREFIX)|g' -e 's|@SYSCONFDIR@|$(SYSCONFDIR)|g' $(1) \
+	> $(BUILD)/filled && install -D -m 644 $(BUILD)/filled "$(2)" && rm $(BUILD)/filled
+
+.PHONY: install uninstall deb test-install
+
+# An earlier `sudo make install` may have left one that only root can write.
+$(BUILD)/growler.1: $(BUILD)/growler $(wildcard deploy/man/*)
+	@rm -f $@
+	deploy/man/generate $< > $@
+
+install: $(BUILD)/growler $(BUILD)/growler.1
+	install -D -m 755 $(BUILD)/growler "$(INSTALLED_PROGRAM)"
+	$(call install_template,$(BUILD)/growler.1,$(INSTALLED_MANUAL))
+	$(call install_template,deploy/systemd/growler.service.in,$(INSTALLED_UNIT))
+	install -D -m 644 deploy/systemd/growler.sysusers "$(INSTALLED_USER)"
+	test -e "$(INSTALLED_SETTINGS)" || install -D -m 600 deploy/systemd/growler.env "$(INSTALLED_SETTINGS)"
+
+# Settings that were edited stay, since they may hold the only copy of a secret.
+uninstall:
+	rm -f "$(INSTALLED_PROGRAM)" "$(INSTALLED_MANUAL)" "$(INSTALLED_UNIT)" "$(INSTALLED_USER)"
+	if cmp -s deploy/systemd/growler.env "$(INSTALLED_SETTINGS)"; then rm "$(INSTALLED_SETTINGS)" && \
+		rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(SYSCONFDIR)/growler"; fi
+
+deb: $(BUILD)/growler $(BUILD)/growler.1
+	rm -rf $(DEB_WORK)
+	install -d $(DEB_TREE) $(DEB_TREE)/DEBIAN $(DEB_TREE)/usr/share/doc/growler
+	@$(MAKE) --silent --old-file=$(BUILD)/growler install DESTDIR=$(DEB_TREE) PREFIX=/usr SYSCONFDIR=/etc
+	strip --remove-section=.comment $(DEB_TREE)/usr/bin/growler
+	gzip -9n $(DEB_TREE)/usr/share/man/man1/growler.1
+	install -m 755 $(addprefix deploy/debian/,postinst prerm postrm) $(DEB_TREE)/DEBIAN
+	install -m 644 deploy/debian/conffiles $(DEB_TREE)/DEBIAN
+	sed 's|@MAINTAINER@|$(DEB_MAINTAINER)|' deploy/debian/control > $(DEB_WORK)/debian/control
+	printf 'growler (%s) unstable; urgency=medium\n\n  * Built from source.\n\n -- %s  %s\n' \
+		'$(RELEASE)' '$(DEB_MAINTAINER)' "$$(date -uR -r $(BUILD)/growler)" > $(DEB_WORK)/debian/changelog
+	gzip -9n < $(DEB_WORK)/debian/changelog > $(DEB_TREE)/usr/share/doc/growler/changelog.gz
+	cd $(DEB_TREE) && find usr -type f -exec md5sum {} + > DEBIAN/md5sums
+	chmod 644 $(DEB_TREE)/usr/share/doc/growler/changelog.gz $(DEB_TREE)/DEBIAN/md5sums
+	cd $(DEB_WORK) && dpkg-shlibdeps debian/growler/usr/bin/growler && dpkg-gencontrol -Pdebian/growler
+	dpkg-deb --root-owner-group --build $(DEB_TREE) $(BUILD)/growler_$(RELEASE)_$(DEB_ARCHITECTURE).deb
+
+test-install:
+	@$(NEEDS) install build python test roots
+	@+$(REMAKE) --silent all $(VENV)/ready
+	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest $(wildcard $(patsubst %,tests/deploy/test_%*.py,install deb image)) \
+		-q -m roots $(ARGS)
