@@ -1,0 +1,160 @@
+"""The mixed load for a long time, on both stores at once, while the servers are measured."""
+
+import json
+import os
+import statistics
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from faults.checker import assert_sound
+from faults.load import FLAGS, WEIGHTS, Load
+from support.client import close_connections
+from support.databases import SqliteDatabase
+from support.processes import wait_until
+from support.server import Backend
+from support.storages import LocalStorage
+
+SECONDS = float(os.environ.get("GROWLER_SOAK_MINUTES", 30)) * 60
+SAMPLES = 360
+STEPS_A_SECOND = 8
+CLIENTS = 8
+DATABASE_CONNECTIONS = 8
+MIB = 1 << 20
+# The cache fills, and what has a lifetime comes to its end, early in the run.
+SOAK_FLAGS = (
+    *("--cache-size", "4MiB", "--database-connections", str(DATABASE_CONNECTIONS)),
+    *("--token-lifetime", "5m", "--idempotency-lifetime", "1m", "--plan-lifetime", "1m"),
+    *("--maintenance-interval", "10s", "--log-level", "info"),
+)
+
+
+class Sample(NamedTuple):
+    resident: int
+    threads: int
+    descriptors: int
+    client_connections: int
+    database_connections: int
+    other_files: int
+
+
+def _sockets(server):
+    """From the link of each connected TCP socket to its local and remote port."""
+    lines = Path(f"/proc/{server.process.pid}/net/tcp").read_text().splitlines()[1:]
+    return {
+        f"socket:[{inode}]": (int(local[-4:], 16), int(remote[-4:], 16))
+        for _, local, remote, _, _, _, _, _, _, inode, *_ in map(str.split, lines)
+        if not remote.endswith(":0000")
+    }
+
+
+def measure(server, database):
+    """By the kernel's account, and not the server's own."""
+    process = Path(f"/proc/{server.process.pid}")
+    status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
+    links = []
+    for descriptor in (process / "fd").iterdir():
+        with suppress(FileNotFoundError):
+            links.append(os.readlink(descriptor))
+    sockets = _sockets(server)
+    ports = [sockets[link] for link in links if link in sockets]
+    if isinstance(database, SqliteDatabase):
+        connections = links.count(f"{database.url}-wal")
+    else:
+        connections = sum(remote == database.cluster.port for _, remote in ports)
+    return Sample(
+        resident=int(status["VmRSS"].split()[0]) * 1024,
+        threads=int(status["Threads"]),
+        descriptors=len(links),
+        client_connections=sum(local == server.port for local, _ in ports),
+        database_connections=connections,
+        other_files=sum(link[0] == "/" and not link.startswith(database.url) for link in links),
+    )
+
+
+class Watched:
+    def __init__(self, backend, server):
+        self.name = f"{backend.name} {server.folder.name}"
+        self.server, self.database = server, backend.database
+        self.samples = []
+        self.at_first = self.at_last = self.measure()
+
+    def measure(self):
+        return measure(self.server, self.database)
+
+    def sixths(self, what):
+        """The median in each sixth of the run."""
+        values = [getattr(sample, what) for sample in self.samples]
+        size = len(values) // 6
+        return [statistics.median(values[part * size :][:size]) for part in range(6)]
+
+    def has_come_to_rest(self):
+        now = self.at_last = self.measure()
+        return not now.client_connections and (
+            now.threads <= self.at_first.threads and now.other_files <= self.at_first.other_files
+        )
+
+    def report(self):
+        figures = {what: self.sixths(what) for what in Sample._fields}
+        figures["resident"] = [round(size / MIB, 1) for size in figures["resident"]]
+        figures["most"] = Sample(*map(max, zip(*self.samples, strict=True)))._asdict()
+        return figures | {"at first": self.at_first._asdict(), "at last": self.at_last._asdict()}
+
+    def assert_level(self):
+        resident, descriptors = self.sixths("resident"), self.sixths("descriptors")
+        assert resident[-1] <= resident[2] * 1.1, self.name
+        assert descriptors[-1] <= descriptors[2] + CLIENTS, self.name
+        most = max(sample.database_connections for sample in self.samples)
+        assert 0 < most <= DATABASE_CONNECTIONS, self.name
+        assert self.server.client.metric("growler_cache_evictions_total") > 0, self.name
+
+
+@pytest.mark.long
+@pytest.mark.postgres
+@pytest.mark.timeout(SECONDS + 600)
+def test_memory_levels_off_and_nothing_leaks(backend, tmp_path, capsys):
+    folder = tmp_path / "default"
+    default = Backend("sqlite", SqliteDatabase(folder / "catalog.db"), LocalStorage(folder), folder)
+    with default:
+        watched, loads = [], {}
+        for each, count in ((backend, 2), (default, 1)):
+            replicas = [each.start(*FLAGS, *SOAK_FLAGS) for _ in range(count)]
+            watched += [Watched(each, replica) for replica in replicas]
+            loads[each.name] = Load(
+                replicas, each.storage, seed=1, rate=STEPS_A_SECOND, patience=60
+            )
+
+        with ExitStack() as stack:
+            for load in loads.values():
+                stack.enter_context(load.running(CLIENTS))
+            begun = time.monotonic()
+            for sample in range(1, SAMPLES + 1):
+                time.sleep(max(0, begun + SECONDS * sample / SAMPLES - time.monotonic()))
+                for each in watched:
+                    each.samples.append(each.measure())
+
+        try:
+            for load in loads.values():
+                load.finish()
+            for each in watched:
+                close_connections(each.server.port)
+                wait_until(each.has_come_to_rest, f"{each.name} to give back threads and files")
+        finally:
+            reports = {each.name: each.report() for each in watched}
+            reports |= {name: load.report() for name, load in loads.items()}
+            with capsys.disabled():
+                for name, report in reports.items():
+                    print(f"\n{name}: {json.dumps(report)}")
+
+        for load in loads.values():
+            assert_sound(load.history)
+            assert set(load.done) >= {*WEIGHTS, "purge_pair"}
+            assert None not in load.balancer.statuses
+            assert load.balancer.errors == set()
+        for each in watched:
+            each.assert_level()
+        stuck = "SELECT query FROM pg_stat_activity WHERE state = 'idle in transaction'"
+        wait_until(lambda: not backend.database.query(stuck), "every transaction to end")
