@@ -37,10 +37,14 @@ class Timing:
 class PlainClient:
     """Unlike the tests' client, it spends no time on checking replies against the OpenAPI file."""
 
-    def __init__(self, server):
+    def __init__(self, server, headers=None):
         self._url = server.url
         self._session = requests.Session()
         self._session.trust_env = False
+        self._session.headers.update(headers or {})
+
+    def get(self, path):
+        return ok(self._session.get(self._url + path, timeout=600))
 
     def post(self, path, json=None, data=None):
         return ok(self._session.post(self._url + path, json=json, data=data, timeout=600))

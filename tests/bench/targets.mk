@@ -1,6 +1,28 @@
-.PHONY: bench
+.PHONY: bench bench-compare bench-own bench-report
 
-bench:
+BENCH_LIMITS := $(BUILD)/bare_server $(BUILD)/bare_commit
+BENCH_PYTHON = $(TEST_ENVIRONMENT) GROWLER_BENCH_FOLDER=$(abspath $(BUILD)) PYTHONPATH=tests \
+	$(PYTHON)
+
+$(BUILD)/bare_server: $(BUILD)/obj/tests/bench/bare_server.o
+	$(LINK)
+
+$(BUILD)/bare_commit: $(BUILD)/obj/tests/bench/bare_commit.o \
+		$(call objects,src/base src/net src/storage)
+	$(LINK)
+
+bench: $(if $(filter -k,$(ARGS)),bench-own,bench-compare)
+
+bench-compare:
+	@$(NEEDS) install build python test bench
+	@$(NEEDS) minio $(CACHE)/minio
+	@+$(REMAKE) --silent all $(BENCH_LIMITS) $(VENV)/ready
+	$(BENCH_PYTHON) -m bench.compare $(ARGS)
+
+bench-report: $(VENV)/ready
+	$(BENCH_PYTHON) -m bench.compare.report $(ARGS)
+
+bench-own:
 	@$(NEEDS) install build python test console
 	@$(NEEDS) minio $(CACHE)/minio
 	@+$(REMAKE) --silent all $(VENV)/ready

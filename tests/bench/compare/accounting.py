@@ -1,0 +1,55 @@
+"""What the kernel says that processes have used."""
+
+import os
+import re
+import resource
+from pathlib import Path
+
+_TICK = 1 / os.sysconf("SC_CLK_TCK")
+
+
+def _ticks(stat, fields):
+    """The sum of the first `fields` of utime, stime, cutime and cstime. 0 once it has ended."""
+    try:
+        return sum(map(int, stat.read_text().rpartition(")")[2].split()[11 : 11 + fields]))
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+
+
+def cpu_seconds(pid):
+    """Of a process and of its main thread's children, living or not."""
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return _TICK * sum(_ticks(Path(f"/proc/{each}/stat"), 4) for each in (pid, *children))
+
+
+def compiler_seconds(pid):
+    """The part of a JVM's time that its JIT compilers have taken."""
+    ticks = 0
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        try:
+            if "CompilerThre" in (task / "comm").read_text():
+                ticks += _ticks(task / "stat", 2)
+        except (FileNotFoundError, ProcessLookupError):
+            continue
+    return _TICK * ticks
+
+
+def generator_seconds():
+    """Of this process, and of the load generators that it has waited for."""
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def machine_seconds():
+    """All time that was not idle, with what the hypervisor took."""
+    ticks = list(map(int, Path("/proc/stat").read_text().split()[1:9]))
+    return _TICK * (sum(ticks) - ticks[3] - ticks[4])
+
+
+def memory_bytes(pid, field):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(rf"{field}:\s+(\d+) kB", status)[1]) * 1024
+
+
+def reset_peak_memory(pid):
+    Path(f"/proc/{pid}/clear_refs").write_text("5")

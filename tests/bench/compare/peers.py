@@ -1,0 +1,2 @@
+PEERS = {}
+JavaClient = None

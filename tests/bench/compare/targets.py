@@ -1,0 +1,1 @@
+MEMORY_ROWS = ["load-10", "tables", "commit-10", "properties"]
