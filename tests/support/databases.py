@@ -32,9 +32,13 @@ def programs():
 
 
 class Postgres:
-    """A cluster on a free loopback port. As a context manager it starts, and is then deleted."""
+    """A cluster on a free loopback port. As a context manager it starts, and is then deleted.
 
-    def __init__(self):
+    Unless it is `durable`, it does not wait for the disk.
+    """
+
+    def __init__(self, durable=False):
+        self._durable = durable
         self.port = free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="growler-postgres-"))
         self._process = None
@@ -62,14 +66,14 @@ class Postgres:
     def start(self):
         command = [programs() / "postgres", "-D", "data", "-p", self.port]
         command += ["--listen_addresses=127.0.0.1", "--unix_socket_directories="]
-        command += ["--fsync=off", "--max_connections=200"]
+        command += [f"--fsync={self._durable}", "--max_connections=200"]
         log = self._folder / "log"
         self._process = spawn(command, log=log, death_signal="QUIT", **self._options)
         wait_until(self._accepts, "PostgreSQL to start")
 
-    def stop(self):
-        """A fast shutdown: every connection is broken."""
-        self._process.send_signal(signal.SIGINT)
+    def stop(self, immediate=False):
+        """Every connection is broken. After an `immediate` stop, it starts as after a crash."""
+        self._process.send_signal(signal.SIGQUIT if immediate else signal.SIGINT)
         self._process.wait()
 
     def _accepts(self):
