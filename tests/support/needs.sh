@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What growler needs from the machine, in the groups build, python, test, lint, console and engines.
+# What growler needs from the machine, in groups: the first column of NEEDS below.
 #
 #   needs.sh check GROUP...     fail, naming the packages, if anything is missing
 #   needs.sh install GROUP...   the same, but on Debian and Ubuntu install them
@@ -8,6 +8,8 @@
 set -euo pipefail
 
 program() { type -P "$1"; }
+daemon() { PATH=$PATH:/usr/sbin program "$1"; }
+libfuzzer() { compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer*'; }
 library() { pkg-config --exists "$1"; }
 c_compiler() { echo '#include <stdio.h>' | ${CC:-cc} -E -; }
 python_venv() { python3 -c 'import ensurepip'; }
@@ -16,40 +18,63 @@ postgres_server() { program initdb || compgen -G '/usr/lib/postgresql/*/bin/init
 
 # Group, Debian package, and the command that succeeds when it is there, however it was installed.
 NEEDS='
-build   build-essential       c_compiler
-build   make                  program make
-build   pkg-config            program pkg-config
-build   libmicrohttpd-dev     library libmicrohttpd
-build   libgnutls28-dev       library gnutls
-build   libjansson-dev        library jansson
-build   libpq-dev             library libpq
-build   libsqlite3-dev        library sqlite3
-build   libcurl4-openssl-dev  library libcurl
-build   libssl-dev            library libcrypto
-build   libdeflate-dev        library libdeflate
-build   libzstd-dev           library libzstd
-build   libsnappy-dev         library snappy
-build   libexpat1-dev         library expat
-build   uuid-dev              library uuid
-build   libjose-dev           library jose
-python  python3-venv          python_venv
-test    check                 library check
-test    postgresql            postgres_server
-test    curl                  program curl
-test    jq                    program jq
-test    util-linux            program setpriv
-lint    check                 library check
-lint    clang-format          program clang-format
-lint    clang-tidy            program clang-tidy
-lint    shellcheck            program shellcheck
-lint    nodejs                program node
-lint    npm                   program npm
-console chromium              program chromium
-console fonts-dejavu-core     font
-console curl                  program curl
-console util-linux            program setpriv
-engines maven                 program mvn
+build    build-essential       c_compiler
+build    make                  program make
+build    pkg-config            program pkg-config
+build    libmicrohttpd-dev     library libmicrohttpd
+build    libgnutls28-dev       library gnutls
+build    libjansson-dev        library jansson
+build    libpq-dev             library libpq
+build    libsqlite3-dev        library sqlite3
+build    libcurl4-openssl-dev  library libcurl
+build    libssl-dev            library libcrypto
+build    libdeflate-dev        library libdeflate
+build    libzstd-dev           library libzstd
+build    libsnappy-dev         library snappy
+build    libexpat1-dev         library expat
+build    uuid-dev              library uuid
+build    libjose-dev           library jose
+python   python3-venv          python_venv
+test     check                 library check
+test     postgresql            postgres_server
+test     curl                  program curl
+test     jq                    program jq
+test     util-linux            program setpriv
+test     mount                 program mount
+test     sqlite3               program sqlite3
+test     pgbouncer             daemon pgbouncer
+test     nginx                 daemon nginx
+lint     check                 library check
+lint     clang-format          program clang-format
+lint     clang-tidy            program clang-tidy
+lint     shellcheck            program shellcheck
+lint     nodejs                program node
+lint     npm                   program npm
+console  chromium              program chromium
+console  fonts-dejavu-core     font
+console  curl                  program curl
+console  util-linux            program setpriv
+engines  maven                 program mvn
+deploy   iproute2              daemon ip
+deploy   dpkg-dev              program dpkg-shlibdeps
+deploy   binutils              program readelf
+deploy   systemd               program systemd-analyze
+deploy   groff-base            program groff
+deploy   git                   program git
+roots    debootstrap           daemon debootstrap
+roots    dpkg-dev              program dpkg-shlibdeps
+roots    git                   program git
+roots    util-linux            program unshare
+fuzz     clang                 program clang
+fuzz     libclang-rt-dev       libfuzzer
+coverage gcovr                 program gcovr
+bench    wrk                   program wrk
+bench    maven                 program mvn
 '
+# These packages would start a service of their own name. The tests start theirs by hand.
+SERVICES=(postgresql pgbouncer nginx)
+# While this program exits with 101, Debian's packages start nothing.
+POLICY=/usr/sbin/policy-rc.d
 
 missing_packages() {
     local group package probe
@@ -57,7 +82,7 @@ missing_packages() {
         if [[ -n $group && " $* " == *" $group "* ]] && ! $probe >/dev/null 2>&1; then
             echo "$package"
         fi
-    done <<<"$NEEDS" | xargs
+    done <<<"$NEEDS" | awk '!seen[$0]++' | xargs
 }
 
 check() {
@@ -75,13 +100,27 @@ check() {
     fi
 }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"; }
+
+# A service among the packages starts neither now nor at the next boot.
+install_packages() (
+    if [[ ! -e $POLICY ]]; then
+        trap 'as_root rm -f "$POLICY"' EXIT
+        printf '#!/bin/sh\nexit 101\n' | as_root /usr/bin/install -m 755 /dev/stdin "$POLICY" || exit
+    fi
+    apt_get update && apt_get install -y --no-install-recommends "$@" || exit
+    for service in "${SERVICES[@]}"; do
+        [[ " $* " != *" $service "* ]] || as_root /usr/sbin/update-rc.d "$service" disable || exit
+    done
+)
+
 install() {
-    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    local missing
     read -ra missing <<<"$(missing_packages "$@")"
     if ((${#missing[@]})) && [[ -f /etc/debian_version ]]; then
-        ((EUID == 0)) || apt=(sudo "${apt[@]}")
         echo "Installing with apt-get: ${missing[*]}"
-        if ! { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; }; then
+        if ! install_packages "${missing[@]}"; then
             echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
             exit 1
         fi
