@@ -11,7 +11,8 @@ enum {
     PAGE_SIZE = 500,
     JOB_RETENTION_MS = 7 * DAY_MS,
     /* Snapshots grow old without a commit, so a quiet table is looked at too, but less often. */
-    QUIET_INTERVALS = 12
+    QUIET_INTERVALS = 12,
+    REST_MS_PER_PURGE = 1
 };
 
 /* Each makes work for the next. */
@@ -41,6 +42,7 @@ static bool queue_job(maintenance *self, store_session *session, job_row job, ta
 
 bool schedule_purges(maintenance *self, error *err)
 {
+    int64_t waiting = 0;
     for (int64_t after_id = 0;;) {
         SCOPED_ARENA(scratch);
         STORE_SESSION(session, self->database, scratch);
@@ -55,9 +57,14 @@ bool schedule_purges(maintenance *self, error *err)
             TRY(is_backing_off(self, &history) || queue_job(self, &session, job, TASK_PURGE, err));
             after_id = table->id;
         }
+        waiting += (int64_t)due.count;
         if (due.count < PAGE_SIZE)
-            return true;
+            break;
     }
+    /* A look reads every purge that waits, so one look for each drop would take quadratic time. */
+    SCOPED_LOCK(&self->mutex);
+    self->purge_rest_until = clock_steady_ms() + waiting * REST_MS_PER_PURGE;
+    return true;
 }
 
 /* Whether it is time to look for purges, after waiting for that up to the deadline. */
@@ -65,7 +72,9 @@ static bool await_purge_look(maintenance *self, int64_t deadline)
 {
     SCOPED_LOCK(&self->mutex);
     for (int64_t now = clock_steady_ms(); !self->is_stopping; now = clock_steady_ms()) {
-        int64_t look_at = self->look_for_purges_at;
+        int64_t look_at = self->look_for_purges_at > self->purge_rest_until
+                              ? self->look_for_purges_at
+                              : self->purge_rest_until;
         if (now >= look_at) {
             int64_t poll_at = now + poll_period_ms(self), due_at = self->last_purge_due_at;
             self->look_for_purges_at = now < due_at && due_at < poll_at ? due_at : poll_at;

@@ -37,6 +37,7 @@ struct maintenance {
     LIST_HEAD(, lease) leases;
     int64_t look_at; /* when an idle worker next asks for a job */
     int64_t look_for_purges_at;
+    int64_t purge_rest_until;  /* no look for purges starts before this */
     int64_t last_purge_due_at; /* of the latest drop here */
     bool is_stopping;
 };

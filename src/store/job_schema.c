@@ -45,3 +45,10 @@ const char *const job_schema[] = {
     " next_look_at_ms BIGINT NOT NULL)",
     NULL,
 };
+
+/* Puts the jobs that are due at one time in the order of their turns. */
+const char *const job_turn_schema[] = {
+    "CREATE INDEX jobs_by_turn ON jobs (due_at_ms, is_scheduled, id) WHERE due_at_ms IS NOT NULL",
+    "DROP INDEX jobs_by_due",
+    NULL,
+};

@@ -129,15 +129,24 @@ bool store_expire_jobs(store_session *session, int64_t retention_ms, error *err)
     return !has_old || session_write_harmless(session, &SQL_STATEMENT(&expire, cutoff), err);
 }
 
-/* Among those that are due, what a person asked for goes first, and then the oldest. */
+#define FIRST_JOB_WHERE(condition)                                                                 \
+    "SELECT * FROM (SELECT j.job_id, j.due_at_ms, j.is_scheduled, j.id FROM jobs j"                \
+    " WHERE " condition " AND NOT EXISTS (SELECT 1 FROM jobs r WHERE r.object_id = j.object_id"    \
+    " AND r.state = 'running' AND r.id <> j.id)"                                                   \
+    " ORDER BY j.due_at_ms, j.is_scheduled, j.id LIMIT 1) one"
+#define FIRST_NEW_JOB FIRST_JOB_WHERE("j.due_at_ms = 0")
+#define FIRST_TRIED_JOB FIRST_JOB_WHERE("j.due_at_ms > 0")
+
+/*
+ * What a person asked for goes first, and then the oldest. Only the first new job and the first
+ * that has been tried are compared, which an index gives however long the queue is.
+ */
 bool store_peek_job(store_session *session, const char **id, int64_t *due_at_ms, error *err)
 {
     static const sql_query query = {
-        .text = "SELECT j.job_id, j.due_at_ms FROM jobs j WHERE j.due_at_ms >= 0"
-                " AND NOT EXISTS (SELECT 1 FROM jobs r WHERE r.object_id = j.object_id"
-                " AND r.state = 'running' AND r.id <> j.id)"
-                " ORDER BY CASE WHEN j.due_at_ms > $1 THEN j.due_at_ms ELSE 0 END,"
-                " j.is_scheduled, j.id LIMIT 1"};
+        .text = "SELECT job_id, due_at_ms FROM (" FIRST_NEW_JOB " UNION ALL " FIRST_TRIED_JOB
+                ") two ORDER BY CASE WHEN due_at_ms > $1 THEN due_at_ms ELSE 0 END,"
+                " is_scheduled, id LIMIT 1"};
     sql_statement found = SQL_STATEMENT(&query, sql_integer(clock_now_ms()));
     TRY(session_read(session, &found, err));
     *id = found.row_count ? cell_text(&found, 0, 0) : NULL;

@@ -3,7 +3,7 @@
 #include "session.h"
 
 static const char *const *const migrations[] = {first_schema, access_schema, transaction_schema,
-                                                job_schema};
+                                                job_schema, job_turn_schema};
 
 static const struct {
     const char *mark;

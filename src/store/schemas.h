@@ -8,3 +8,4 @@ extern const char *const first_schema[];
 extern const char *const access_schema[];
 extern const char *const transaction_schema[];
 extern const char *const job_schema[];
+extern const char *const job_turn_schema[];
