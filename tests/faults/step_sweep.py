@@ -1,0 +1,57 @@
+"""Tries a fault at one step of an operation after another, until there is no such step."""
+
+import itertools
+from collections import Counter
+
+from faults.injection import CUT, FAULTS, KILLED_AFTER, LOST, LOST_THEN_DOWN, REFUSED, Victim
+from faults.step_scenes import NAMESPACE, Scene
+
+MOST_STEPS = 200
+
+# The code above the drivers is the same on both backends, and a trial on PostgreSQL and MinIO costs
+# three times as much. So those get the faults that depend on a connection.
+CHOSEN = {
+    ("sqlite", "whole"): FAULTS,
+    ("sqlite", "keyless"): (REFUSED, LOST_THEN_DOWN, KILLED_AFTER),
+    ("sqlite", "short"): (LOST_THEN_DOWN, KILLED_AFTER),
+    ("postgres", "whole"): (CUT, LOST, LOST_THEN_DOWN, KILLED_AFTER),
+    ("postgres", "keyless"): (LOST_THEN_DOWN,),
+    ("postgres", "short"): (LOST_THEN_DOWN,),
+}
+
+
+class Sweep:
+    """A victim, which meets the faults, and a witness, which sets each scene and looks at it."""
+
+    def __init__(self, backend, is_short, *flags):
+        self.backend = backend
+        self.is_short = is_short
+        self.witness = backend.start("--job-workers", "0", *flags)
+        self.victim = Victim(backend, *flags)
+        self.witness.client.create_namespace(NAMESPACE)
+        self.fired = Counter()
+        self.outcomes = Counter()
+
+    def run(self, trial, is_whole=True):
+        """`trial(scene, fault, step)` arms the victim, and returns a word for the outcome."""
+        extent = "short" if self.is_short else "whole" if is_whole else "keyless"
+        for fault in CHOSEN[self.backend.name, extent]:
+            for step in itertools.count(1):
+                assert step <= MOST_STEPS, "the operation does not end"
+                try:
+                    outcome = trial(Scene(self.backend, self.witness), fault, step)
+                except Exception as failure:
+                    failure.add_note(f"{fault.name}, at step {step}: {self.victim.failed_call()}")
+                    raise
+                finally:
+                    self.victim.disarm()
+                if not self.victim.failed_call():
+                    assert step > 1, f"{fault.name} never fired"
+                    break
+                self.fired[fault.name] += 1
+                self.outcomes[outcome] += 1
+
+    def summary(self):
+        outcomes = ", ".join(f"{count} {name}" for name, count in sorted(self.outcomes.items()))
+        steps = "/".join(str(self.fired[fault.name]) for fault in FAULTS)
+        return f"{self.fired.total()} faults ({steps}): {outcomes}"

@@ -1,0 +1,137 @@
+"""Each call that a job makes to the database or to storage fails once, in each way."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pytest
+
+from faults.injection import JOBS
+from faults.step_scenes import NAMESPACE, State, file_of
+from support.client import Table, ok
+from support.jobs import (
+    AT_ONCE,
+    FORCED,
+    age_claims,
+    is_finished,
+    list_jobs,
+    live_paths,
+    run_job,
+    start_job,
+)
+from support.manifests import described, write_snapshot
+from support.processes import wait_until
+
+pytestmark = pytest.mark.timeout(900)
+
+
+@dataclass
+class Work:
+    table: Table
+    start: Callable  # takes the replica
+    start_again: Callable  # after a job that has failed for good
+    old: dict
+    new: dict
+    garbage: set  # the files that it must delete
+
+
+def _task(table, task, **options):
+    return lambda server: start_job(table.on(server), task, **options)
+
+
+def expiry(scene):
+    table, _ = scene.table(1)
+    removed = live_paths(table)
+    write_snapshot(table, add=[scene.store(table, 2)], remove=removed)
+    first = min(table.metadata()["snapshots"], key=lambda each: each["sequence-number"])
+    garbage = {*removed, first["manifest-list"], *scene.manifests_of(first)}
+
+    def start_again(server):
+        # What a failed expiry leaves is orphan removal's to take.
+        run_job(table.on(server), "expire-snapshots", **AT_ONCE)
+        age_claims(scene.database, days=1)
+        start_job(table.on(server), "remove-orphans", **FORCED)
+
+    old, new = {table.name: State(2, 2, (2,))}, {table.name: State(3, 1, (2,))}
+    start = _task(table, "expire-snapshots", **AT_ONCE)
+    return Work(table, start, start_again, old, new, garbage)
+
+
+def orphan_removal(scene):
+    table, state = scene.table(1)
+    garbage = {scene.store(table, 2), scene.store(table, 3)}
+    age_claims(scene.database, days=1)
+    start = _task(table, "remove-orphans", **FORCED)
+    return Work(table, start, start, {table.name: state}, {table.name: state}, garbage)
+
+
+def manifest_rewrite(scene):
+    table, state = scene.table(1, 2)
+    start = _task(table, "rewrite-manifests")
+    return Work(table, start, start, {table.name: state}, {table.name: State(3, 3, (1, 2))}, set())
+
+
+def purge(scene):
+    """Another table has borrowed one of its files."""
+    (table, _), (borrower, state) = scene.table(), scene.table()
+    own, lent = scene.store(table, 1), scene.store(table, 2)
+    write_snapshot(table, add=[own, lent])
+    file = described("", 2, file_path=lent, file_size_in_bytes=len(file_of(2)))
+    write_snapshot(borrower, add=[file])
+    garbage = set(scene.storage.list(scene.folders[table.name])) - {lent}
+
+    def drop(target, server):
+        ok(server.client.delete(target.path, params={"purgeRequested": "true"}), 204)
+
+    def start_again(server):
+        # The scheduler tries again once the failure is old, and a drop makes it look.
+        scene.database.query("UPDATE jobs SET finished_at_ms = 1 WHERE state = 'failed'")
+        drop(server.client.create_table(NAMESPACE, f"{table.name}-next"), server)
+        wait_until(lambda: len(jobs_of(table)) > 1, "another purge")
+
+    states = {borrower.name: state.appended(2)}
+    return Work(table, functools.partial(drop, table), start_again, states, states, garbage)
+
+
+def jobs_of(table):
+    """Newest first."""
+    return list_jobs(table.client, namespace=NAMESPACE, table=table.name)
+
+
+def last_job(table):
+    return wait_until(lambda: is_finished(job := jobs_of(table)[0]) and job, "the job to finish")
+
+
+def try_work(sweep, operation, scene, fault, step):
+    victim, work = sweep.victim, operation(scene)
+    victim.arm(JOBS, fault, step)
+    work.start(victim.server)
+    wait_until(victim.attempt_has_ended, "the first attempt to end")
+    assert scene.observe(sweep.witness) in (work.old, work.new), "after the first attempt"
+
+    outcome = "done at once"
+    if not is_finished(jobs_of(work.table)[0]):
+        # As if its lease had run out, or its pause were over.
+        scene.database.query("UPDATE jobs SET due_at_ms = 0 WHERE due_at_ms IS NOT NULL")
+        outcome = "resumed"
+    victim.revive()
+    job = last_job(work.table)
+    if job["state"] == "failed":
+        assert "Injected: the storage refused" in job["cause"], job
+        work.start_again(victim.server)
+        job, outcome = last_job(work.table), "failed, then done anew"
+    assert job["state"] == "done", job
+    assert outcome == "done at once" or victim.failed_call()
+
+    assert scene.observe(victim.server) == work.new
+    scene.check(victim.server)
+    assert not work.garbage & set(scene.storage.list(scene.folders[work.table.name])), job
+    return outcome
+
+
+@pytest.mark.long("postgres")
+@pytest.mark.flags("--drop-retention", "0s")
+@pytest.mark.parametrize("operation", [expiry, orphan_removal, manifest_rewrite, purge])
+def test_an_interrupted_job_spares_live_files_and_finishes_later(sweep, operation):
+    sweep.run(functools.partial(try_work, sweep, operation))
+    assert "resumed" in sweep.outcomes

@@ -1,0 +1,128 @@
+"""Each call that a request makes to the database or to storage fails once, in each way."""
+
+import functools
+
+import pytest
+import requests
+
+from faults.injection import REQUESTS
+from faults.step_operations import OPERATIONS, Change
+from faults.step_scenes import file_of
+from support import bodies
+from support.processes import in_parallel
+from support.transactions import keyed, mark
+
+ACKNOWLEDGED, REFUSED, UNKNOWN = "acknowledged", "refused", "unknown"
+
+pytestmark = pytest.mark.timeout(900)
+with_and_without_key = pytest.mark.parametrize(
+    "has_key",
+    [pytest.param(True, id="key"), pytest.param(False, id="plain", marks=pytest.mark.long)],
+)
+
+
+def new_headers(scene, has_key):
+    return scene.headers | (keyed()["headers"] if has_key else {})
+
+
+def status_of(change, victim, headers):
+    """None if the server died before it answered."""
+    try:
+        return change.send(victim.server.client, headers).status_code
+    except requests.ConnectionError:
+        assert victim.is_killed()
+        return None
+
+
+def verdict_of(status):
+    """What a client may conclude."""
+    if status is None or (status >= 500 and status != 503):
+        return UNKNOWN
+    return ACKNOWLEDGED if status < 300 else REFUSED
+
+
+def resend(change, victim, headers, status, has_landed):
+    """Does what a client should, until the change has landed, and once more for good measure."""
+    client = victim.server.client
+    if "Idempotency-Key" in headers:
+        reply = change.send(client, headers)
+        if status and 400 <= status < 500 and reply.status_code == status:
+            reply = change.send(client, headers | keyed()["headers"])
+        assert reply.ok, reply.text
+    elif not has_landed:
+        reply = change.send(client, headers)
+        assert reply.ok, reply.text
+    elif change.repeated:
+        reply = change.send(client, headers)
+        assert reply.status_code == change.repeated, reply.text
+
+
+def try_change(sweep, operation, has_key, scene, fault, step):
+    victim, change = sweep.victim, operation(scene)
+    headers = new_headers(scene, has_key)
+    victim.arm(REQUESTS, fault, step)
+    status = status_of(change, victim, headers)
+    victim.revive()
+
+    verdict, state = verdict_of(status), scene.observe(sweep.witness)
+    assert verdict == ACKNOWLEDGED or victim.failed_call(), status
+    allowed = {ACKNOWLEDGED: [change.new], REFUSED: [change.old], UNKNOWN: [change.old, change.new]}
+    assert state in allowed[verdict], f"after the status {status}"
+    scene.check(victim.server)
+
+    resend(change, victim, headers, status, state == change.new)
+    assert scene.observe(victim.server) == change.new, "after the resend"
+    return f"{verdict} but landed" if verdict == UNKNOWN and state == change.new else verdict
+
+
+@with_and_without_key
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_change_lands_wholly_and_once_or_not_at_all(sweep, operation, has_key):
+    sweep.run(functools.partial(try_change, sweep, operation, has_key), has_key)
+    assert f"{UNKNOWN} but landed" in sweep.outcomes
+
+
+def try_batch(sweep, has_key, scene, fault, step):
+    """Two of the requests add one file, so the refusal of one rests on the other."""
+    victim, (table, old) = sweep.victim, scene.table(1)
+    twin = Change(f"{table.own_path}/snapshots", {"add": [scene.store(table, 4)]}, {}, {}, 409)
+    changes = [
+        Change(f"{table.own_path}/files", file_of(2), {}, {}, None),
+        Change(f"{table.own_path}/files", file_of(3), {}, {}, None),
+        Change(table.path, bodies.commit(mark()), {}, {}, 200),
+        twin,
+        twin,
+    ]
+    sent = [(change, new_headers(scene, has_key)) for change in changes]
+    victim.arm(REQUESTS, fault, step, batch_size=len(sent))
+    statuses = in_parallel(lambda each: status_of(each[0], victim, each[1]), sent)
+    assert victim.has_formed_batch()
+    victim.revive()
+
+    state = scene.observe(sweep.witness)[table.name]
+    verdicts = [verdict_of(status) for status in statuses]
+    landed = [2 in state.sizes, 3 in state.sizes, bool(state.mark), *[4 in state.sizes] * 2]
+    twins = set(verdicts[3:])
+    together = next(verdict for verdict in (ACKNOWLEDGED, UNKNOWN, REFUSED) if verdict in twins)
+    for verdict, has_landed in zip([*verdicts[:3], together], landed[:4], strict=True):
+        assert verdict == UNKNOWN or has_landed == (verdict == ACKNOWLEDGED), (statuses, state)
+    assert verdicts[3:] != [ACKNOWLEDGED] * 2
+    assert 409 not in statuses or 4 in state.sizes, "a refusal rests on what did not land"
+    if not victim.failed_call():
+        assert (sorted(statuses), state.version) == ([200] * 4 + [409], old.version + 1)
+    scene.check(victim.server)
+
+    for (change, headers), status, has_landed in zip(sent[:3], statuses, landed, strict=False):
+        resend(change, victim, headers, status, has_landed)
+    for change, headers in sent[3:]:
+        assert change.send(victim.server.client, headers).status_code in (200, 409)
+    final = scene.observe(victim.server)[table.name]
+    assert (final.snapshots, final.sizes, final.mark) == (4, (1, 2, 3, 4), "yes")
+    return f"{verdicts[0]} but landed" if verdicts[0] == UNKNOWN and landed[0] else verdicts[0]
+
+
+@with_and_without_key
+@pytest.mark.parametrize("trial", [try_batch], ids=["group_commit"])
+def test_each_request_of_a_batch_gets_its_own_true_answer(sweep, trial, has_key):
+    sweep.run(functools.partial(trial, sweep, has_key), has_key)
+    assert f"{UNKNOWN} but landed" in sweep.outcomes
