@@ -8,7 +8,7 @@ PROMETHEUS := $(CACHE)/prometheus
 DEPLOY_TESTS = PATH="$(DEPLOY_TOOLS)/bin:$(PROMETHEUS)/usr/bin:$$PATH"; \
 	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/deploy -q
 
-.PHONY: deploy-tools test-deploy
+.PHONY: deploy-tools test-deploy test-deploy-spark
 
 # conda-forge has no promtool. Debian's is only unpacked, since installing it starts a service.
 # After Debian 12 it is a package of its own.
@@ -20,10 +20,13 @@ $(PROMETHEUS)/ready:
 	@touch $@
 
 deploy-tools:
-	@$(NEEDS) install build python test
+	@$(NEEDS) install build python test deploy
 	@$(NEEDS) minio $(CACHE)/minio
 	@$(NEEDS) conda $(DEPLOY_TOOLS) $(DEPLOY_PACKAGES)
 	@+$(REMAKE) --silent all $(VENV)/ready $(PROMETHEUS)/ready
 
 test-deploy: deploy-tools
-	$(DEPLOY_TESTS) -m 'not roots' $(ARGS)
+	$(DEPLOY_TESTS) -m 'not roots and not spark' $(ARGS)
+
+test-deploy-spark:
+	@+$(REMAKE) test-engines ARGS='../deploy/test_compaction_job.py -m spark'
