@@ -334,7 +334,7 @@ paths:
         - $ref: "#/components/parameters/X-Iceberg-Access-Delegation"
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/TableRegistration"}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/Registration"}}}
       responses:
         "200": {$ref: "#/components/responses/Table"}
         "404": {$ref: "#/components/responses/Missing"}
@@ -1995,10 +1995,10 @@ components:
       properties:
         name: {$ref: "#/components/schemas/Name"}
         metadata-location: {type: string, description: Inside an allowed location; may be gzipped.}
-    TableRegistration:
-      $ref: "#/components/schemas/Registration"
-      properties:
-        overwrite: {type: boolean, default: false, description: Repoint a table of this name.}
+        overwrite:
+          type: boolean
+          default: false
+          description: Repoint the table or view of this name. For views this is growler's own.
     Rename:
       type: object
       required: [source, destination]

@@ -127,8 +127,7 @@ bool catalog_register(catalog_call *call, object_kind kind, const char *namespac
     location file;
     TRY(name_parse(request, "name", &wanted.key.name.name, err));
     TRY(cursor_text(request, "metadata-location", &wanted.registered_file, err));
-    TRY(kind != OBJECT_TABLE ||
-        CURSOR_OPTIONAL(cursor_boolean, request, "overwrite", &wanted.overwrite, err));
+    TRY(CURSOR_OPTIONAL(cursor_boolean, request, "overwrite", &wanted.overwrite, err));
 
     CALL_SESSION(session, call);
     object_row row;
