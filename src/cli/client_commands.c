@@ -1,7 +1,6 @@
-#include "client.h"
+#include "import.h"
 
 #define INSIDE WITH(TRANSACTION)
-#define SOURCE_FLAGS (WITH(FROM_CATALOG) * 2 - WITH(FROM_CREDENTIAL))
 #define HOLDER (WITH(PRINCIPAL) | WITH(ROLE))
 
 #define WAREHOUSE_SETTINGS                                                                         \
@@ -154,18 +153,25 @@ const client_command client_commands[] = {
     {"warehouses delete", "NAME", run_warehouses_delete, 0, "Delete an empty warehouse",
      .examples = "growler warehouses delete archive"},
 
-    {"import", "SOURCE [NAMESPACE]", run_import,
-     WITH(DRY_RUN) | WITH(UPDATE) | WITH(DISCARD_DROPPED) | SOURCE_FLAGS,
-     "Register the namespaces, tables and views of another catalog",
+    {"import", "[SOURCE] [NAMESPACE]", run_import,
+     WITH(DRY_RUN) | WITH(UPDATE) | WITH(DISCARD_DROPPED) | SOURCE_FLAGS | WITH(FROM_STORAGE) |
+         WITH(AS),
+     "Register the tables and views of another catalog, or of storage",
      .details =
          "SOURCE is the URL of an Iceberg REST catalog, or the database of a JDBC catalog: a\n"
          "postgresql:// URI or a SQLite file. It is only read, and no data is copied, so stop all\n"
          "writes to it first. It is safe to run again. GROWLER_FROM_CREDENTIAL, "
          "GROWLER_FROM_TOKEN\n"
-         "and PGPASSWORD keep secrets off the command line.",
+         "and PGPASSWORD keep secrets off the command line.\n\n"
+         "With --from-storage in place of SOURCE, it rebuilds a lost catalog from the metadata "
+         "files,\n"
+         "or with --update rolls a restored one forward. It reads S3 by the AWS_* variables, and\n"
+         "writes nothing there. Names come from folders. Where storage leaves a choice, it prints\n"
+         "for each candidate a command, with the file as LOCATION and a name after --as.",
      .examples = "growler import https://old.example.com/catalog --from-warehouse lake --dry-run\n"
                  "growler import postgresql://iceberg@db.example.com/catalog --from-catalog prod\n"
-                 "growler import catalog.db market",
+                 "growler import catalog.db market\n"
+                 "growler import --from-storage s3://lake/warehouse --dry-run",
      .alters_catalog = true},
 };
 

@@ -54,7 +54,7 @@ const client_flag client_flags[FLAG_ID_COUNT] = {
     [FLAG_ISSUER] = {"issuer", VALUE_TEXT, "URL",
                      .help = "That subject's issuer, where there are several"},
     [FLAG_UPDATE] = {"update", VALUE_SWITCH,
-                     .help = "Catch up with tables that changed only there; stop writes here"},
+                     .help = "Move tables on to the source's newer files; stop writes here"},
     [FLAG_DISCARD_DROPPED] = {"discard-dropped", VALUE_SWITCH,
                               .help =
                                   "Import what was dropped here, which cannot then be restored"},
@@ -76,6 +76,8 @@ const client_flag client_flags[FLAG_ID_COUNT] = {
                           .help = "Its path prefix, if its configuration overrides none"},
     [FLAG_FROM_CATALOG] = {"from-catalog", VALUE_TEXT, "NAME",
                            .help = "The catalog, in a database that holds several"},
+    [FLAG_FROM_STORAGE] = {"from-storage", VALUE_TEXT, "LOCATION",
+                           .help = "Find the tables by their metadata files there; repeatable"},
     [FLAG_TRANSACTION] = {"transaction", VALUE_TEXT, "ID", "Inside this transaction",
                           .variable = "GROWLER_TRANSACTION"},
 

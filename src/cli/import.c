@@ -11,8 +11,8 @@ enum {
 };
 
 static const char *const status_names[2][IMPORT_STATUS_COUNT] = {
-    {"imported", "updated", "present", "failed"},
-    {"to import", "to update", "present", "failed"},
+    {"imported", "updated", "present", "skipped", "ambiguous", "failed"},
+    {"to import", "to update", "present", "skipped", "ambiguous", "failed"},
 };
 
 static const listing_column columns[] = {
@@ -29,6 +29,7 @@ typedef struct {
     listing list;
     const char *const *status_names;
     int64_t counts[IMPORT_STATUS_COUNT];
+    text_list choices; /* the lines that follow the table, for what is ambiguous */
 } import_run;
 
 bool remote_is_lost(const remote *server, const error *err)
@@ -47,6 +48,10 @@ static bool list_source(import_source *source, error *err)
 {
     const invocation *call = source->call;
     const char *address = argument_at(call, 0);
+    if (!address)
+        return wrong_usage(err, "SOURCE is missing, or else --from-storage");
+    if (flag_text(call, FLAG_AS))
+        return wrong_usage(err, "--as is for --from-storage");
     bool is_rest = strncasecmp(address, "http://", strlen("http://")) == 0 ||
                    strncasecmp(address, "https://", strlen("https://")) == 0;
     TRY(!argument_at(call, 1) ||
@@ -62,13 +67,52 @@ static bool list_source(import_source *source, error *err)
            blame_source(err);
 }
 
+static bool list_catalog(import_run *run, error *err)
+{
+    TRY(list_source(&run->source, err) && reach_load(&run->reach, err));
+    print_note("Warning: the old catalog must stop taking writes. Both catalogs will point at the "
+               "same files,");
+    print_note("so a commit there is not seen here, and an expiry or a purge in either damages the "
+               "other's table.");
+    return true;
+}
+
+static bool list_storage(import_run *run, error *err)
+{
+    const invocation *call = run->call;
+    if (call->arguments.count || call->given & SOURCE_FLAGS)
+        return wrong_usage(err, "--from-storage takes no SOURCE, NAMESPACE or other --from- flag");
+    TRY(storage_source_list(&run->source, &run->reach, err));
+    if (!flag_text(call, FLAG_AS))
+        print_note("Storage records no renames and no drops. Check the names, and drop again what "
+                   "had been dropped.");
+    return true;
+}
+
+/* As comments and commands, so that a line can be pasted into a shell. */
+static void note_choices(import_run *run, const import_item *item, const json_t *candidates)
+{
+    arena *memory = run->call->memory;
+    ARRAY_PUSH(memory, run->choices, "");
+    for (size_t i = 0; i < json_array_size(candidates); i++) {
+        const json_t *offer = json_array_get(candidates, i);
+        const char *role = text_at(offer, "note");
+        ARRAY_PUSH(memory, run->choices,
+                   text_format(memory, "# %s as of %s%s%s", dotted_format(item->path, memory),
+                               format_time(integer_at(offer, "last-updated-ms"), memory),
+                               *role ? ", " : "", role));
+        ARRAY_PUSH(memory, run->choices, text_copy(memory, text_at(offer, "command")));
+    }
+}
+
 static void report(import_run *run, const import_item *item, const import_outcome *outcome,
                    arena *memory)
 {
     object_name name = item->kind == THING_NAMESPACE ? (object_name){item->path, NULL}
                                                      : path_split(item->path, memory);
     json_t *row = name_to_json(&name, memory);
-    json_object_set_new(row, "type", json_string(thing_kind_names[item->kind]));
+    json_object_set_new(
+        row, "type", json_string(item->found ? recover_type(item) : thing_kind_names[item->kind]));
     json_object_set_new(row, "status", json_string(run->status_names[outcome->status]));
     if (item->metadata_location)
         json_object_set_new(row, "metadata-location", json_string(item->metadata_location));
@@ -76,6 +120,10 @@ static void report(import_run *run, const import_item *item, const import_outcom
                                    outcome->note ? outcome->note : "");
     if (*note)
         json_object_set_new(row, "note", json_string(text_escape(note, memory)));
+    if (outcome->candidates && flag_is_on(run->call, FLAG_JSON))
+        json_object_set(row, "candidates", outcome->candidates);
+    else if (outcome->candidates)
+        note_choices(run, item, outcome->candidates);
     run->counts[outcome->status]++;
     listing_push(&run->list, row);
     listing_flush(&run->list);
@@ -85,7 +133,7 @@ static void report(import_run *run, const import_item *item, const import_outcom
 static bool import_one(import_run *run, import_item item, error *err)
 {
     SCOPED_ARENA(scratch);
-    import_outcome outcome = {IMPORT_FAILED, item.problem};
+    import_outcome outcome = {IMPORT_FAILED, .note = item.problem};
     bool goes_on = true;
     if (item.problem) {
         report(run, &item, &outcome, scratch);
@@ -95,10 +143,11 @@ static bool import_one(import_run *run, import_item item, error *err)
         goes_on = !remote_is_lost(run->source.server, err);
         blame_source(err);
         outcome.note = err->message;
-    } else if (!(item.kind == THING_NAMESPACE ? import_namespace : import_object)(
-                   &run->reach, &item, scratch, &outcome, err)) {
+    } else if (!(item.kind == THING_NAMESPACE ? import_namespace
+                 : item.found                 ? recover_object
+                              : import_object)(&run->reach, &item, scratch, &outcome, err)) {
         goes_on = !remote_is_lost(run->call->server, err);
-        outcome = (import_outcome){IMPORT_FAILED, err->message};
+        outcome = (import_outcome){IMPORT_FAILED, .note = err->message};
     }
     report(run, &item, &outcome, scratch);
     return goes_on;
@@ -107,7 +156,8 @@ static bool import_one(import_run *run, import_item item, error *err)
 static bool import_all(import_run *run, error *err)
 {
     size_t *widths = run->list.widths;
-    widths[STATUS_COLUMN] = strlen(run->status_names[IMPORT_NEW]);
+    widths[STATUS_COLUMN] = strlen(
+        run->status_names[flag_text(run->call, FLAG_FROM_STORAGE) ? IMPORT_AMBIGUOUS : IMPORT_NEW]);
     widths[TYPE_COLUMN] = strlen(thing_kind_names[THING_NAMESPACE]);
     ARRAY_EACH (item, run->source.items) {
         SCOPED_ARENA(scratch);
@@ -155,17 +205,19 @@ bool run_import(invocation *call, error *err)
         .list = LISTING(call, "items", columns, "The old catalog shows nothing to import."),
         .status_names = status_names[flag_is_on(call, FLAG_DRY_RUN)],
     };
-    TRY(list_source(&run.source, err) && reach_load(&run.reach, err));
-    print_note("Warning: the old catalog must stop taking writes. Both catalogs will point at the "
-               "same files,");
-    print_note("so a commit there is not seen here, and an expiry or a purge in either damages the "
-               "other's table.");
+    TRY((flag_text(call, FLAG_FROM_STORAGE) ? list_storage : list_catalog)(&run, err));
 
     bool is_complete = import_all(&run, err);
     listing_end(&run.list);
+    ARRAY_EACH (line, run.choices)
+        print_line("%s", *line);
     print_totals(&run);
     reach_print_remedy(&run.reach);
     TRY(is_complete);
+    if (run.counts[IMPORT_AMBIGUOUS] && !run.counts[IMPORT_FAILED])
+        return fail(err, ERROR_INVALID,
+                    "%s left open. Run the command of each candidate that you pick",
+                    format_amount(run.counts[IMPORT_AMBIGUOUS], "item", call->memory));
     return !run.counts[IMPORT_FAILED] ||
            fail(err, ERROR_INVALID,
                 "%s failed. Mend what the notes name, and run it again: it skips what is present",

@@ -4,15 +4,19 @@
 #include "growler/base/map.h"
 #include "growler/storage/location.h"
 
-/* A namespace, a table or a view of the old catalog. */
+/* The flags that tell how to read another catalog. */
+#define SOURCE_FLAGS (WITH(FROM_CATALOG) * 2 - WITH(FROM_CREDENTIAL))
+
+/* A namespace, a table or a view of the source. */
 typedef struct {
     thing_kind kind;
     const char *path;
-    json_t *properties;            /* a namespace's */
-    const char *metadata_location; /* NULL until it is known */
-    const char *caveat;            /* what of a namespace could not be listed, or NULL */
-    const char *table_uuid;        /* or NULL, where the source does not tell */
-    const char *problem;           /* why it cannot be imported, or NULL */
+    json_t *properties;                /* a namespace's */
+    const char *metadata_location;     /* NULL until it is known */
+    const char *caveat;                /* what of a namespace could not be listed, or NULL */
+    const char *table_uuid;            /* or NULL, where the source does not tell */
+    const char *problem;               /* why it cannot be imported, or NULL */
+    const struct stored_object *found; /* NULL unless it was found in storage */
 } import_item;
 
 /* Each namespace stands before what it holds. */
@@ -43,7 +47,8 @@ typedef struct {
     const invocation *call;
     location_list roots; /* empty if the caller may not know them */
     text_list missing;
-    map dropped; /* the names and the metadata folders of what can be restored */
+    map dropped; /* the names, and the keys of the files and their folders, of what can be restored
+                  */
 } import_reach;
 
 MUST_CHECK bool reach_load(import_reach *reach, error *err);
@@ -57,19 +62,25 @@ MUST_CHECK bool reach_check_table(import_reach *reach, const char *metadata_loca
 MUST_CHECK bool reach_check_not_dropped(const import_reach *reach, const import_item *item,
                                         error *err);
 
+MUST_CHECK bool reach_check_folder_not_dropped(const import_reach *reach,
+                                               const char *metadata_location, error *err);
+
 void reach_print_remedy(const import_reach *reach);
 
 typedef enum {
     IMPORT_NEW,
     IMPORT_UPDATED,
     IMPORT_PRESENT,
+    IMPORT_SKIPPED,
+    IMPORT_AMBIGUOUS,
     IMPORT_FAILED,
     IMPORT_STATUS_COUNT
 } import_status;
 
 typedef struct {
     import_status status;
-    const char *note; /* or NULL */
+    const char *note;   /* or NULL */
+    json_t *candidates; /* of what is ambiguous */
 } import_outcome;
 
 /* Each brings one item over, or in a dry run finds out what that would do. */
@@ -77,3 +88,18 @@ MUST_CHECK bool import_namespace(import_reach *reach, const import_item *item, a
                                  import_outcome *out, error *err);
 MUST_CHECK bool import_object(import_reach *reach, const import_item *item, arena *memory,
                               import_outcome *out, error *err);
+MUST_CHECK bool recover_object(import_reach *reach, const import_item *item, arena *memory,
+                               import_outcome *out, error *err);
+
+/* Does nothing in a dry run but check where the file lies. */
+MUST_CHECK bool import_register(import_reach *reach, const import_item *item, bool overwrites,
+                                arena *memory, error *err);
+
+/* Loads `reach` too, since names in storage depend on the warehouse's location. */
+MUST_CHECK bool storage_source_list(import_source *source, import_reach *reach, error *err);
+
+/* Of an item that was found in storage, which may be a function. */
+const char *recover_type(const import_item *item);
+
+/* The key of the folder that the file is in. */
+slice folder_key(const location *file);

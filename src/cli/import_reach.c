@@ -11,10 +11,10 @@ static void add_root(import_reach *reach, const json_t *text)
         ARRAY_PUSH(reach->call->memory, reach->roots, root);
 }
 
-static slice folder_of(const char *file)
+slice folder_key(const location *file)
 {
-    const char *slash = strrchr(file, '/');
-    return (slice){file, slash ? (size_t)(slash - file) : strlen(file)};
+    const char *slash = memrchr(file->key, '/', strlen(file->key) - 1);
+    return (slice){file->key, (size_t)(slash - file->key) + 1};
 }
 
 static bool load_dropped(import_reach *reach, error *err)
@@ -24,23 +24,39 @@ static bool load_dropped(import_reach *reach, error *err)
     reach->dropped = map_new(memory);
     for (json_t *item; (item = pager_next(&pages, err));) {
         const char *name = cell_name(item, memory);
+        location file;
+        TRY(location_parse(text_at(item, "metadata-location"), memory, &file, err));
         map_put(&reach->dropped, slice_of(name), name);
-        map_put(&reach->dropped, slice_copy(memory, folder_of(text_at(item, "metadata-location"))),
-                name);
+        map_put(&reach->dropped, slice_of(file.key), name);
+        map_put(&reach->dropped, folder_key(&file), name);
     }
     return !pages.has_failed;
+}
+
+static bool check_not_dropped(const import_reach *reach, slice key, error *err)
+{
+    const char *name = map_get(&reach->dropped, key);
+    return !name || flag_is_on(reach->call, FLAG_DISCARD_DROPPED) ||
+           fail(err, ERROR_CONFLICT,
+                "%s was dropped here, and growler undrop restores it. --discard-dropped takes the "
+                "source's instead, and loses its changes here for good",
+                name);
+}
+
+bool reach_check_folder_not_dropped(const import_reach *reach, const char *metadata_location,
+                                    error *err)
+{
+    SCOPED_ARENA(scratch);
+    location file;
+    return location_parse(metadata_location, scratch, &file, err) &&
+           check_not_dropped(reach, folder_key(&file), err);
 }
 
 bool reach_check_not_dropped(const import_reach *reach, const import_item *item, error *err)
 {
     SCOPED_ARENA(scratch);
-    const char *name = map_get(&reach->dropped, folder_of(item->metadata_location));
-    name = name ? name : map_get(&reach->dropped, slice_of(dotted_format(item->path, scratch)));
-    return !name || flag_is_on(reach->call, FLAG_DISCARD_DROPPED) ||
-           fail(err, ERROR_CONFLICT,
-                "%s was dropped here, and growler undrop restores it. --discard-dropped takes the "
-                "old catalog's instead, and loses its changes here for good",
-                name);
+    return reach_check_folder_not_dropped(reach, item->metadata_location, err) &&
+           check_not_dropped(reach, slice_of(dotted_format(item->path, scratch)), err);
 }
 
 bool reach_load(import_reach *reach, error *err)

@@ -24,7 +24,7 @@ static bool create_namespace(const import_reach *reach, const import_item *item,
     json_t *body =
         json_keep(memory, json_pack("{s:O, s:o*}", "namespace", path_to_json(item->path, memory),
                                     "properties", json_copy(item->properties)));
-    *out = (import_outcome){IMPORT_NEW, NULL};
+    *out = (import_outcome){.status = IMPORT_NEW};
     if (!*place || reach_check(reach, place, err)) {
         if (post(call, route, body, memory, err))
             return true;
@@ -57,7 +57,7 @@ bool import_namespace(import_reach *reach, const import_item *item, arena *memor
         else if (!json_equal(ours, theirs))
             json_array_append_new(different, json_string(key));
     }
-    *out = (import_outcome){json_object_size(missing) ? IMPORT_UPDATED : IMPORT_PRESENT, NULL};
+    *out = (import_outcome){.status = json_object_size(missing) ? IMPORT_UPDATED : IMPORT_PRESENT};
     if (json_array_size(different))
         out->note = text_format(memory, "Keeps its own value of %s", cell_plain(different, memory));
     return !json_object_size(missing) ||
@@ -65,8 +65,8 @@ bool import_namespace(import_reach *reach, const import_item *item, arena *memor
                 json_keep(memory, json_pack("{s:O}", "updates", missing)), memory, err);
 }
 
-static bool register_file(import_reach *reach, const import_item *item, bool overwrites,
-                          arena *memory, error *err)
+bool import_register(import_reach *reach, const import_item *item, bool overwrites, arena *memory,
+                     error *err)
 {
     const invocation *call = reach->call;
     object_name name = path_split(item->path, memory);
@@ -116,14 +116,15 @@ static bool catch_up(import_reach *reach, const import_item *item, const json_t 
 {
     const char *route = thing_route(reach->call->spec, THING_TABLE, item->path, memory);
     json_t *now;
-    TRY(register_file(reach, item, true, memory, err) &&
+    TRY(import_register(reach, item, true, memory, err) &&
         remote_get(reach->call->server, with_query(route, "snapshots", "refs", memory), memory,
                    &now, err));
     if (text_equal(text_at(now, "metadata.table-uuid"), text_at(present, "metadata.table-uuid")))
         return true;
     import_item former = {THING_TABLE, item->path,
                           .metadata_location = text_at(present, "metadata-location")};
-    return register_file(reach, &former, true, memory, err) && refuse_namesake(item, present, err);
+    return import_register(reach, &former, true, memory, err) &&
+           refuse_namesake(item, present, err);
 }
 
 /* What has happened to the namesake here, by the change feed. */
@@ -160,7 +161,7 @@ bool import_object(import_reach *reach, const import_item *item, arena *memory, 
     const invocation *call = reach->call;
     const char *route = thing_route(call->spec, item->kind, item->path, memory);
     json_t *present;
-    *out = (import_outcome){IMPORT_NEW, NULL};
+    *out = (import_outcome){.status = IMPORT_NEW};
     if (!remote_get(
             call->server,
             with_query(route, "snapshots", item->kind == THING_TABLE ? "refs" : NULL, memory),
@@ -168,7 +169,7 @@ bool import_object(import_reach *reach, const import_item *item, arena *memory, 
         return (err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_VIEW ||
                 err->kind == ERROR_NO_NAMESPACE) &&
                reach_check_not_dropped(reach, item, err) &&
-               register_file(reach, item, false, memory, err);
+               import_register(reach, item, false, memory, err);
 
     const char *ours = text_at(present, "metadata-location");
     local_history history;

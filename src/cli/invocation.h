@@ -47,6 +47,7 @@ typedef enum {
     FLAG_FROM_WAREHOUSE,
     FLAG_FROM_PREFIX,
     FLAG_FROM_CATALOG,
+    FLAG_FROM_STORAGE,
     FLAG_TRANSACTION,
 
     /* Every command takes these. */

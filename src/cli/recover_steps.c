@@ -1,0 +1,207 @@
+/* Bringing one table or view of storage into the catalog. A pointer only ever moves forward
+ * unasked. */
+
+#include "recover.h"
+
+static json_t *offers(const invocation *call, const stored_object *found, arena *memory)
+{
+    json_t *list = json_keep(memory, json_array());
+    ARRAY_EACH (offer, found->candidates) {
+        const char *command =
+            text_format(memory, "growler import --from-storage %s --as=%s%s%s",
+                        shell_word(offer->file.text, memory),
+                        shell_word(dotted_format(found->offered, memory), memory),
+                        found->offer_replaces ? " --update" : "", same_target(call));
+        json_array_append_new(list, json_pack("{s:s, s:I, s:s*, s:s}", "metadata-location",
+                                              offer->file.text, "last-updated-ms",
+                                              (json_int_t)offer->written_ms, "note", offer->role,
+                                              "command", command));
+    }
+    return list;
+}
+
+static bool leave_open(const invocation *call, const stored_object *found, const char *why,
+                       arena *memory, import_outcome *out)
+{
+    *out = (import_outcome){IMPORT_AMBIGUOUS, why, offers(call, found, memory)};
+    return true;
+}
+
+bool recover_was_dropped(const import_reach *reach, const stored_object *found)
+{
+    ARRAY_EACH (offer, found->candidates)
+        if (map_get(&reach->dropped, slice_of(offer->file.key)))
+            return !found->is_picked && !flag_is_on(reach->call, FLAG_DISCARD_DROPPED);
+    return false;
+}
+
+/*
+ * A table claims each folder that it has had, and may have live files there. It gets them back by
+ * passing through its last version in each. A folder that it cannot have is no reason to stop.
+ */
+static bool pass_through_former(import_reach *reach, const import_item *item, bool *exists,
+                                error *err)
+{
+    const stored_object *found = item->found;
+    int64_t after = found->known ? file_number(found->known->pointer.text) : -1;
+    ARRAY_EACH (file, found->former) {
+        SCOPED_ARENA(scratch);
+        version_file version;
+        import_item earlier = {item->kind, item->path, .metadata_location = file->text};
+        if (file_number(file->text) <= after)
+            continue;
+        bool is_done = version_read(found->search, file, scratch, &version, err);
+        if (is_done && !text_equal(version.identity, found->identity))
+            continue;
+        is_done = is_done && reach_check(reach, file->text, err) &&
+                  reach_check_folder_not_dropped(reach, file->text, err) &&
+                  import_register(reach, &earlier, *exists, scratch, err);
+        TRY(is_done || (err->kind != ERROR_UNAVAILABLE && err->kind != ERROR_OUTCOME_UNKNOWN));
+        *exists |= is_done;
+    }
+    return true;
+}
+
+static bool register_newest(import_reach *reach, const import_item *item, arena *memory, error *err)
+{
+    bool exists = item->found->known;
+    TRY(reach_check_table(reach, item->metadata_location, err) &&
+        pass_through_former(reach, item, &exists, err));
+    return import_register(reach, item, exists, memory, err) ||
+           (exists && item->found->former.count &&
+            fail_within(err, err->kind, "It is at an earlier version, which --update mends"));
+}
+
+static bool add_new(import_reach *reach, const import_item *item, arena *memory,
+                    import_outcome *out, error *err)
+{
+    const stored_object *found = item->found;
+    if (recover_was_dropped(reach, found)) {
+        *out = (import_outcome){IMPORT_SKIPPED, .note = "It was dropped here"};
+        return true;
+    }
+    if (found->doubt || found->name_doubt)
+        return leave_open(reach->call, found,
+                          found->doubt && found->name_doubt
+                              ? text_format(memory, "%s. %s", found->name_doubt, found->doubt)
+                          : found->doubt ? found->doubt
+                                         : found->name_doubt,
+                          memory, out);
+    *out = (import_outcome){.status = IMPORT_NEW};
+    return reach_check_folder_not_dropped(reach, item->metadata_location, err) &&
+           register_newest(reach, item, memory, err);
+}
+
+/* A registration takes no requirement, so the look that decides must be as late as it can. */
+static bool move_pointer(import_reach *reach, const import_item *item, arena *memory, error *err)
+{
+    const known_object *seen = item->found->known;
+    known_object *now;
+    if (!flag_is_on(reach->call, FLAG_UPDATE))
+        return fail(err, ERROR_CONFLICT, "It is at %s here. --update moves it to %s",
+                    seen->pointer.text ? seen->pointer.text : "a file that cannot be read",
+                    item->metadata_location);
+    TRY(known_load(reach->call, seen->kind, seen->path, memory, &now, err));
+    if (!now || !now->pointer.text != !seen->pointer.text ||
+        (now->pointer.text && !location_equal(&now->pointer, &seen->pointer)))
+        return fail(err, ERROR_CONFLICT, "It has changed here meanwhile. Stop the writers");
+    return reach_check_folder_not_dropped(reach, item->metadata_location, err) &&
+           register_newest(reach, item, memory, err);
+}
+
+static bool is_at_candidate(const stored_object *found)
+{
+    ARRAY_EACH (offer, found->candidates)
+        if (found->known->pointer.text && location_equal(&offer->file, &found->known->pointer))
+            return true;
+    return false;
+}
+
+static bool take_picked(import_reach *reach, const import_item *item, arena *memory,
+                        import_outcome *out, error *err)
+{
+    const stored_object *found = item->found;
+    const known_object *known = found->known;
+    bool is_same = !known->uuid || text_equal(known->uuid, found->identity) ||
+                   (known->home_key && text_equal(known->home_key, found->identity));
+    *out = (import_outcome){.status = is_at_candidate(found) ? IMPORT_PRESENT : IMPORT_UPDATED};
+    if (out->status == IMPORT_PRESENT)
+        return true;
+    if (!is_same)
+        return fail(err, ERROR_CONFLICT, "Another %s has that name. Choose a free one with --as",
+                    object_kind_names[known->kind]);
+    return move_pointer(reach, item, memory, err);
+}
+
+static bool is_past_candidates(const stored_object *found)
+{
+    ARRAY_EACH (offer, found->candidates)
+        if (file_number(offer->file.text) >= file_number(found->known->pointer.text))
+            return false;
+    return found->known->uuid;
+}
+
+/* Without --update the catalog's own pointer settles a doubt. With it, the catalog may be old. */
+static bool catch_up(import_reach *reach, const import_item *item, arena *memory,
+                     import_outcome *out, error *err)
+{
+    const invocation *call = reach->call;
+    const stored_object *found = item->found;
+    *out = (import_outcome){IMPORT_PRESENT, .note = found->doubt};
+    bool stays_open = found->doubt && flag_is_on(call, FLAG_UPDATE);
+    if (is_at_candidate(found) && !stays_open)
+        return true;
+    descent kinship = DESCENT_NONE;
+    if (!found->doubt && !version_descent(found->search, &found->candidates.items->file,
+                                          &found->known->pointer, &kinship, err))
+        return fail_within(err, ERROR_INVALID, "Cannot read the storage");
+    if (kinship == DESCENT_NONE && !stays_open && is_past_candidates(found)) {
+        out->note = "It is further here than in what was searched";
+        return true;
+    }
+    if (kinship == DESCENT_NONE)
+        return leave_open(call, found,
+                          text_format(memory, "%s. Here it is at %s",
+                                      found->doubt ? found->doubt
+                                                   : "Its newest file does not follow from its own",
+                                      found->known->pointer.text),
+                          memory, out);
+
+    *out = (import_outcome){.status = IMPORT_UPDATED};
+    if (kinship == DESCENT_UNTOLD && found->kind == OBJECT_TABLE)
+        out->note = "By its files' numbers, since those between have been deleted";
+    return move_pointer(reach, item, memory, err);
+}
+
+/* The API can only put a function, which writes a new file. */
+static bool look_for_function(const invocation *call, const import_item *item, arena *memory,
+                              import_outcome *out, error *err)
+{
+    object_name name = path_split(item->path, memory);
+    const char *holder = thing_route(call->spec, THING_NAMESPACE, name.namespace_path, memory);
+    const char *route = with_segment(with_segment(holder, "functions", memory), name.name, memory);
+    *out = (import_outcome){.status = IMPORT_PRESENT};
+    if (*name.namespace_path && remote_get(call->server, route, memory, NULL, err))
+        return true;
+    *out = (import_outcome){
+        IMPORT_SKIPPED,
+        .note = text_format(memory, "A function cannot be registered. PUT the text of %s",
+                            item->found->candidates.items->file.text)};
+    return !*name.namespace_path || call->server->status == 404;
+}
+
+bool recover_object(import_reach *reach, const import_item *item, arena *memory,
+                    import_outcome *out, error *err)
+{
+    const stored_object *found = item->found;
+    if (found->kind == OBJECT_FUNCTION)
+        return look_for_function(reach->call, item, memory, out, err);
+    if (!found->known)
+        return add_new(reach, item, memory, out, err);
+    return (found->is_picked ? take_picked : catch_up)(reach, item, memory, out, err);
+}
+
+const char *recover_type(const import_item *item)
+{
+    return object_kind_names[item->found->kind];
+}
