@@ -18,21 +18,52 @@ static value_range read_partition(const void *tuple, const value_test *test)
     return range_of_value((const value *)tuple + test->position, test->type);
 }
 
+/* A search of a packed entry takes linear time, so a filter of many tests has it unpacked. */
+enum {
+    MAX_PACKED_SEARCHES = 32
+};
+
 typedef struct {
     const manifest *source;
     size_t index;
-} entry_place;
+    size_t searches;
+    arena *scratch; /* NULL until the entry is unpacked */
+    const data_file *unpacked;
+} entry_search;
+
+static const column_stats *find_column(entry_search *search, int32_t field_id, column_stats *room)
+{
+    if (search->searches++ == MAX_PACKED_SEARCHES) {
+        error reported_later;
+        search->scratch = arena_new();
+        manifest_entry *entry = ARENA_NEW(search->scratch, manifest_entry);
+        if (manifest_entry_at(search->source, search->index, ENTRY_FULL, search->scratch, entry,
+                              &reported_later))
+            search->unpacked = &entry->file;
+    }
+    if (search->unpacked)
+        return file_column_stats(search->unpacked, field_id);
+    return manifest_column_at(search->source, search->index, field_id, room) ? room : NULL;
+}
 
 /* A column without statistics may hold anything: the file may be older than it, and read its
  * default. */
 static value_range read_column(const void *context, const value_test *test)
 {
-    const entry_place *place = context;
+    entry_search *const *search = context;
     const data_type *type = &test->column->type;
-    column_stats stats;
-    bool has_stats = manifest_column_at(place->source, place->index, test->column->id, &stats);
-    return value_range_transform(range_of_column(has_stats ? &stats : NULL, type), &test->function,
-                                 type);
+    column_stats room;
+    return value_range_transform(
+        range_of_column(find_column(*search, test->column->id, &room), type), &test->function,
+        type);
+}
+
+static bool statistics_may_match(const expression *filter, const manifest *source, size_t index)
+{
+    entry_search *search = &(entry_search){.source = source, .index = index};
+    bool may_match = expression_may_match(filter, read_column, &search);
+    arena_release(search->scratch);
+    return may_match;
 }
 
 bool pruner_keeps_manifest(pruner *self, const manifest_file *file, bool *kept, error *err)
@@ -58,8 +89,7 @@ bool pruner_keeps_entry(const pruner *self, const manifest *source, size_t index
     /* Statistics come first, since they can be read without unpacking the entry. */
     bool holds_data = !source->file->holds_deletes;
     *kept = manifest_status_at(source, index) != ENTRY_DELETED &&
-            (!holds_data ||
-             expression_may_match(self->filter, read_column, &(entry_place){source, index}));
+            (!holds_data || statistics_may_match(self->filter, source, index));
     if (!*kept)
         return true;
     TRY(manifest_entry_at(source, index, ENTRY_BRIEF, memory, entry, err));
