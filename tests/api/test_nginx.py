@@ -1,0 +1,122 @@
+"""Two replicas behind a real nginx, with deploy/nginx.conf. No client sends anything twice."""
+
+import re
+import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+from support import bodies
+from support.client import SPEC, Client, ok
+from support.processes import clean_environment, free_port, spawn, wait_until
+from support.recovery import ids_in
+from support.server import REPOSITORY
+from support.traffic import writing
+from support.transactions import keyed
+from support.writers import one_row
+
+pytestmark = [pytest.mark.postgres, pytest.mark.slow]
+
+SHIPPED = (REPOSITORY / "deploy/nginx.conf").read_text()
+AROUND = """
+daemon off;
+master_process off;
+pid nginx.pid;
+error_log stderr warn;
+events {}
+http {
+    access_log off;
+    client_body_temp_path body;
+    proxy_temp_path proxy;
+    fastcgi_temp_path fastcgi;
+    uwsgi_temp_path uwsgi;
+    scgi_temp_path scgi;
+    include growler.conf;
+}
+"""
+
+
+@pytest.fixture
+def behind_nginx(tmp_path):
+    """Starts nginx before two replicas, and returns a client of it. Only the ports are changed."""
+    started = []
+
+    def start(*replicas):
+        port, folder = free_port(), tmp_path / "nginx"
+        ports = {"8181": port, "8182": replicas[0].port, "8183": replicas[1].port}
+        settings, count = re.subn(r"(?<=127\.0\.0\.1:)\d+", lambda m: str(ports[m[0]]), SHIPPED)
+        assert count == len(ports)
+        folder.mkdir()
+        (folder / "growler.conf").write_text(settings)
+        (folder / "nginx.conf").write_text(AROUND)
+        program = shutil.which("nginx") or "/usr/sbin/nginx"
+        command = [program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+        started.append(spawn(command, log=folder / "log", env=clean_environment()))
+
+        def listens():
+            assert started[0].poll() is None, (folder / "log").read_text()
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        wait_until(listens, "nginx to start")
+        return Client(SimpleNamespace(url=f"http://127.0.0.1:{port}"))
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def test_a_rolling_restart_fails_no_request_and_loses_none(backend, behind_nginx):
+    (flags,) = re.findall(r"Start each replica with (.*)\.", SHIPPED)
+    replicas = [backend.start(*flags.split()) for _ in range(2)]
+    client = behind_nginx(*replicas)
+    client.create_namespace("ns")
+    table = client.create_table("ns", "t")
+
+    with writing(table, writers=3, readers=2) as acknowledged:
+        for replica in replicas:
+            acknowledged.wait_for_more()
+            replica.stop()
+            acknowledged.wait_for_more()
+            replica.start()
+        acknowledged.wait_for_more(8)
+
+    for replica in replicas:
+        assert replica.client.metric('growler_commits_total{outcome="committed"}') > 0
+    assert ids_in(replicas[0], "ns", "t") == sorted(acknowledged)
+
+
+def test_an_upload_that_nginx_passes_on_takes_effect_once(backend, behind_nginx, database_proxy):
+    doomed, survivor = backend.start(database_proxy=database_proxy), backend.start()
+    survivor.client.create_namespace("ns")
+    table = survivor.client.create_table("ns", "t")
+    client = behind_nginx(doomed, survivor)
+
+    # The swap commits, and the replica dies while it asks what became of it.
+    swap = database_proxy.on("UPDATE objects", "cut-after")
+    question = database_proxy.on("FROM commits", "hold", after=swap)
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(client.post, f"{table.own_path}/files", data=one_row(1))
+        wait_until(lambda: question.hits, "the replica to look for its commit")
+        doomed.kill()
+        question.release()
+    assert ok(reply.result())["snapshot"] == table.metadata()["snapshots"][0]
+    assert ids_in(survivor, "ns", "t") == [1]
+
+
+def test_names_keys_and_large_bodies_pass_unchanged(backend, server, behind_nginx):
+    client = behind_nginx(server, server)
+    levels = ["a/b", "c%2Fd e"]
+    client.create_namespace(levels[0])
+    client.create_namespace(levels)
+    table = client.create_table(levels, "t//?#", properties={"large": "x" * 2_000_000})
+    assert table.metadata() == table.on(server).metadata()
+
+    body, key = {"namespace": bodies.levels("once")}, keyed()
+    assert ok(client.post(f"{SPEC}/namespaces", body, **key)) == ok(
+        server.client.post(f"{SPEC}/namespaces", body, **key)
+    )
+    assert client.post(f"{SPEC}/namespaces", body).status_code == 409
