@@ -22,6 +22,9 @@ bool is_metadata_name(const char *file);
 int64_t file_number(const char *file);    /* -1 for a name without one */
 slice file_transaction(const char *file); /* the mark of the one that staged it, or empty */
 
+/* The folder that the file is in, or the one above if that is `metadata`. */
+const char *folder_around(const location *file, arena *memory);
+
 typedef struct {
     location file;
     int64_t written_ms;

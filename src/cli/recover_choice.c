@@ -143,13 +143,14 @@ static location_list former_files(const lineage *all, const chain_head *head, ar
 }
 
 /* The folder that the server made for it has its name, wherever it has moved since. */
-static const char *naming_folder(const lineage *all, const chain_head *newest)
+static const char *naming_folder(const lineage *all, const chain_head *newest, arena *memory)
 {
     ARRAY_EACH (head, all->heads)
         if (!(*head)->version.is_stray &&
             text_ends_with((*head)->version.home, (*head)->version.identity))
             return (*head)->version.home;
-    return newest->version.home;
+    return newest->version.is_stray ? folder_around(&newest->version.file, memory)
+                                    : newest->version.home;
 }
 
 static stored_object choose(const lineage *all, arena *memory)
@@ -162,7 +163,7 @@ static stored_object choose(const lineage *all, arena *memory)
     stored_object object = {
         .kind = newest->version.kind,
         .identity = newest->version.identity,
-        .home = naming_folder(all, newest),
+        .home = naming_folder(all, newest, memory),
         .doubt = doubt_among(&heads, memory),
         .former = former_files(all, newest, memory),
     };
@@ -172,10 +173,8 @@ static stored_object choose(const lineage *all, arena *memory)
 
 static stored_object unreadable(const metadata_folder *folder, arena *memory)
 {
-    const char *home = folder->place.text;
-    size_t spare = text_ends_with(home, "/metadata") ? strlen("/metadata") : 0;
     stored_object object = {.identity = folder->place.key,
-                            .home = slice_text(memory, (slice){home, strlen(home) - spare}),
+                            .home = folder_around(&folder->damaged, memory),
                             .problem = folder->damage};
     ARRAY_PUSH(memory, object.candidates, ((candidate){.file = folder->damaged}));
     return object;

@@ -59,6 +59,13 @@ slice file_transaction(const char *file)
     return (slice){mark, strcspn(mark, ".") == MARK_SIZE ? MARK_SIZE : 0};
 }
 
+const char *folder_around(const location *file, arena *memory)
+{
+    const char *folder = slice_text(memory, folder_key(file));
+    size_t spare = text_ends_with(folder, "/metadata/") ? strlen("/metadata/") : 1;
+    return slice_text(memory, (slice){folder, strlen(folder) - spare});
+}
+
 /* A file that lies in the folder takes its spelling, which is how the catalog had it. */
 static void place_within(const char *text, arena *memory, version_file *version)
 {
@@ -106,10 +113,8 @@ static bool describe_view(const json_cursor *root, arena *memory, version_file *
 /* Each version of a function may have another UUID, so its folder stands for it. */
 static bool describe_function(const json_cursor *root, arena *memory, version_file *out, error *err)
 {
-    const char *folder = slice_text(memory, folder_key(&out->file));
-    size_t spare = text_ends_with(folder, "/metadata/") ? strlen("/metadata/") : 1;
     out->kind = OBJECT_FUNCTION;
-    out->home = slice_text(memory, (slice){folder, strlen(folder) - spare});
+    out->home = folder_around(&out->file, memory);
     return function_check(root, err);
 }
 

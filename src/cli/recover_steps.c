@@ -43,7 +43,8 @@ static bool pass_through_former(import_reach *reach, const import_item *item, bo
                                 error *err)
 {
     const stored_object *found = item->found;
-    int64_t after = found->known ? file_number(found->known->pointer.text) : -1;
+    const char *present = found->known ? found->known->pointer.text : NULL;
+    int64_t after = present ? file_number(present) : -1;
     ARRAY_EACH (file, found->former) {
         SCOPED_ARENA(scratch);
         version_file version;

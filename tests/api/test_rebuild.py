@@ -168,6 +168,19 @@ def test_a_damaged_file_matters_only_if_it_may_be_the_newest(disaster, client, s
 
 
 @pytest.mark.sqlite
+def test_a_table_whose_own_file_is_damaged_is_offered_the_one_before(
+    disaster, server, storage, table
+):
+    sound, newest = commit_marks(table, 1)
+    storage.write(newest, b"{")
+    server.restart()
+    (item,) = disaster.items("--update", status=1)
+    assert files_of(item) == [sound]
+    disaster.pick(item["candidates"][0])
+    assert pointer(table) == sound
+
+
+@pytest.mark.sqlite
 def test_a_moved_table_is_one_table_and_has_its_folders_again(backend, storage):
     server = backend.start("--allow-location", storage.outside)
     disaster, client = Disaster(backend, server), server.client
@@ -210,7 +223,8 @@ def test_a_copy_of_a_folder_is_no_rival_but_a_rewritten_one_is(
     original = pointer(copied)
 
     disaster.lose_database()
-    (stray, _) = disaster.items("--dry-run", status=1, location=f"{storage.root}/spare")
+    _, stray = disaster.items("--dry-run", status=1, location=f"{storage.root}/spare")
+    assert (stray["namespace"], stray["name"]) == (["spare"], "copied")
     assert "outside the location" in stray["note"]
     clone, _ = disaster.items(status=1)
     assert "several folders" in clone["note"]
