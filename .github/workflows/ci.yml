@@ -19,7 +19,8 @@ jobs:
     # Debian 12 has the clang-format that defines the project's format, and Chromium as a package.
     container:
       image: debian:12
-      options: --init --shm-size=5g
+      # Some tests make mount and network namespaces, which Docker otherwise forbids.
+      options: --init --privileged --shm-size=5g
     env:
       DEBIAN_FRONTEND: noninteractive
       LANG: C.UTF-8
