@@ -26,7 +26,7 @@ typedef enum {
     ACTOR_NONE,
     ACTOR_REQUEST,
     ACTOR_JOB,
-    ACTOR_HELD /* the job's attempt has ended, and the next waits for the test */
+    ACTOR_HELD /* no attempt at a job starts */
 } actor;
 
 /* A file that the test maps too, and which outlives a kill. injection.py has the same layout. */
@@ -136,7 +136,7 @@ bool wrap_store_peek_job(store_session *session, const char **id, int64_t *due_a
 WRAPPER(poll_period_ms);
 int64_t wrap_poll_period_ms(const maintenance *self)
 {
-    return is_counted() ? 1 : real_poll_period_ms(self);
+    return acting == ACTOR_JOB && plan->actor >= ACTOR_JOB ? 1 : real_poll_period_ms(self);
 }
 
 /* One task after another, so that the Nth call is the same one each time. */

@@ -67,6 +67,10 @@ class Victim:
         with mock.patch.object(support.server, "BINARY", FAULTY_BINARY):
             self.server.start()
 
+    def hold_jobs(self):
+        """Until it is armed, so that no kill overtakes the answer to the request for a job."""
+        self._plan.actor = HELD
+
     def arm(self, actor, fault, step, batch_size=0):
         """With a `batch_size`, commits wait until they are that many, and counting starts then."""
         plan = self._plan

@@ -3,7 +3,16 @@
 import itertools
 from collections import Counter
 
-from faults.injection import CUT, FAULTS, KILLED_AFTER, LOST, LOST_THEN_DOWN, REFUSED, Victim
+from faults.injection import (
+    CUT,
+    CUT_THEN_DOWN,
+    FAULTS,
+    KILLED_AFTER,
+    LOST,
+    LOST_THEN_DOWN,
+    REFUSED,
+    Victim,
+)
 from faults.step_scenes import NAMESPACE, Scene
 
 MOST_STEPS = 200
@@ -13,6 +22,7 @@ MOST_STEPS = 200
 CHOSEN = {
     ("sqlite", "whole"): FAULTS,
     ("sqlite", "keyless"): (REFUSED, LOST_THEN_DOWN, KILLED_AFTER),
+    ("sqlite", "reads"): (REFUSED, CUT_THEN_DOWN),
     ("sqlite", "short"): (LOST_THEN_DOWN, KILLED_AFTER),
     ("postgres", "whole"): (CUT, LOST, LOST_THEN_DOWN, KILLED_AFTER),
     ("postgres", "keyless"): (LOST_THEN_DOWN,),
@@ -32,10 +42,9 @@ class Sweep:
         self.fired = Counter()
         self.outcomes = Counter()
 
-    def run(self, trial, is_whole=True):
+    def run(self, trial, extent="whole"):
         """`trial(scene, fault, step)` arms the victim, and returns a word for the outcome."""
-        extent = "short" if self.is_short else "whole" if is_whole else "keyless"
-        for fault in CHOSEN[self.backend.name, extent]:
+        for fault in CHOSEN[self.backend.name, "short" if self.is_short else extent]:
             for step in itertools.count(1):
                 assert step <= MOST_STEPS, "the operation does not end"
                 try:

@@ -104,8 +104,9 @@ def last_job(table):
 
 def try_work(sweep, operation, scene, fault, step):
     victim, work = sweep.victim, operation(scene)
-    victim.arm(JOBS, fault, step)
+    victim.hold_jobs()
     work.start(victim.server)
+    victim.arm(JOBS, fault, step)
     wait_until(victim.attempt_has_ended, "the first attempt to end")
     assert scene.observe(sweep.witness) in (work.old, work.new), "after the first attempt"
 

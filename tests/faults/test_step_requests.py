@@ -5,8 +5,9 @@ import functools
 import pytest
 import requests
 
+from faults import step_operations as operations
 from faults.injection import REQUESTS
-from faults.step_operations import OPERATIONS, Change
+from faults.step_operations import Change
 from faults.step_scenes import file_of
 from support import bodies
 from support.processes import in_parallel
@@ -76,10 +77,41 @@ def try_change(sweep, operation, has_key, scene, fault, step):
 
 
 @with_and_without_key
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize("operation", operations.OPERATIONS)
 def test_a_change_lands_wholly_and_once_or_not_at_all(sweep, operation, has_key):
-    sweep.run(functools.partial(try_change, sweep, operation, has_key), has_key)
+    sweep.run(
+        functools.partial(try_change, sweep, operation, has_key), "whole" if has_key else "keyless"
+    )
     assert f"{UNKNOWN} but landed" in sweep.outcomes
+
+
+def try_resend(sweep, operation, has_key, scene, fault, step):
+    victim, change = sweep.victim, operation(scene)
+    headers = new_headers(scene, has_key)
+    assert change.send(sweep.witness.client, headers).ok
+    victim.arm(REQUESTS, fault, step)
+    status = status_of(change, victim, headers)
+    victim.revive()
+
+    assert status < 300 or (status >= 500 and victim.failed_call()), status
+    assert scene.observe(victim.server) == change.new
+    return f"answered {status}"
+
+
+@pytest.mark.long
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    ("operation", "has_key"),
+    [
+        pytest.param(operations.commit, False, id="resent_commit"),
+        pytest.param(operations.multi_table_commit, False, id="resent_multi_table_commit"),
+        pytest.param(operations.rebase, False, id="resent_rebase"),
+        pytest.param(operations.commit_in_transaction, False, id="resent_commit_in_transaction"),
+        pytest.param(operations.add, True, id="resent_add"),
+    ],
+)
+def test_no_fault_gets_a_resend_the_4xx_after_which_clients_delete_files(sweep, operation, has_key):
+    sweep.run(functools.partial(try_resend, sweep, operation, has_key), "reads")
 
 
 def try_batch(sweep, has_key, scene, fault, step):
@@ -124,5 +156,5 @@ def try_batch(sweep, has_key, scene, fault, step):
 @with_and_without_key
 @pytest.mark.parametrize("trial", [try_batch], ids=["group_commit"])
 def test_each_request_of_a_batch_gets_its_own_true_answer(sweep, trial, has_key):
-    sweep.run(functools.partial(trial, sweep, has_key), has_key)
+    sweep.run(functools.partial(trial, sweep, has_key), "whole" if has_key else "keyless")
     assert f"{UNKNOWN} but landed" in sweep.outcomes
