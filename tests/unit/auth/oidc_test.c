@@ -65,6 +65,41 @@ TEST(a_key_verifies_only_what_it_is_published_for)
                  ERROR_UNAUTHORIZED, "signature");
 }
 
+TEST(a_key_that_lacks_a_member_of_its_type_is_passed_over)
+{
+    static const char *const damage[] = {"{'crv':null}", "{'y':null}", "{'alg':256}"};
+    json_t *key = new_key("ES384");
+    oidc_token token = signed_token("ES384", key);
+    for (size_t i = 0; i < COUNT_OF(damage); i++)
+        ASSERT_FAILS(oidc_keys_verify(set_of(key, damage[i]), &token, err), ERROR_UNAUTHORIZED,
+                     "no ES384 key");
+    ck_assert(oidc_keys_include(set_of(key, "{'kid':'a'}"), "a"));
+    ck_assert(!oidc_keys_include(set_of(key, "{}"), "a"));
+}
+
+/* A set of `count` copies of `other`, and then `key`. */
+static bool parse_after_others(json_t *key, json_t *other, int count, const oidc_key_set **keys)
+{
+    const json_cursor *document = unit_json("{'keys':[]}");
+    for (int i = 0; i <= count; i++)
+        json_array_append(json_object_get(document->value, "keys"), i < count ? other : key);
+    return oidc_keys_parse(document, memory, keys, err);
+}
+
+TEST(a_set_has_up_to_256_keys_and_a_token_without_a_key_id_is_tried_on_8)
+{
+    json_t *key = new_key("ES256");
+    json_t *other = new_key("ES256");
+    oidc_token token = signed_token("ES256", key);
+    const oidc_key_set *keys;
+    ASSERT_OK(parse_after_others(key, other, 7, &keys) && oidc_keys_verify(keys, &token, err));
+    ASSERT_OK(parse_after_others(key, other, 8, &keys));
+    ASSERT_FAILS(oidc_keys_verify(keys, &token, err), ERROR_UNAUTHORIZED, "signature");
+    ASSERT_OK(parse_after_others(key, other, 255, &keys));
+    ASSERT_FAILS(parse_after_others(key, other, 256, &keys), ERROR_TOO_LARGE, "256 keys");
+    ASSERT_FAILS(oidc_keys_parse(unit_json("{}"), memory, &keys, err), ERROR_INVALID, "keys");
+}
+
 TEST(malformed_tokens_are_refused)
 {
     const char *header = encoded(unit_json("{'alg':'ES256'}"));
@@ -81,6 +116,7 @@ TEST(malformed_tokens_are_refused)
         text_format(memory, "%s.%s.AA.AA.AA", header, claims),
         text_format(memory, "%s=.%s.AA", header, claims),
         text_format(memory, "%s..AA", header),
+        text_format(memory, "%s.%s.AA", header, encoded(unit_json("['iss']"))),
     };
     oidc_token token;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -118,6 +154,8 @@ TEST(roles_are_found_under_names_with_dots)
         ck_assert_uint_eq(identity.roles.count, 1);
         ck_assert_str_eq(identity.roles.items[0], "r");
     }
+    ASSERT_OK(identify("{'a.b.c':null}", &identity));
+    ck_assert_uint_eq(identity.roles.count, 0);
     ASSERT_OK(identify("{'a':'b'}", &identity));
     ck_assert_uint_eq(identity.roles.count, 0);
 }
@@ -157,4 +195,38 @@ TEST(only_loopback_issuers_may_be_in_clear)
         oidc_options options = options_for(refused[i]);
         ASSERT_FAILS(oidc_open(&options, memory, &verifier, err), ERROR_INVALID, "URL");
     }
+}
+
+static void assert_refused(oidc_options options, const char *part)
+{
+    oidc_verifier *verifier;
+    ASSERT_FAILS(oidc_open(&options, memory, &verifier, err), ERROR_INVALID, part);
+}
+
+TEST(options_that_could_verify_no_token_are_refused)
+{
+    const oidc_options sound = options_for("https://id.invalid");
+    oidc_options options = sound;
+    options.issuers.count = 0;
+    assert_refused(options, "needs an issuer");
+    options = sound;
+    options.audiences.count = 0;
+    assert_refused(options, "needs an audience");
+    assert_refused(options_for("https://id.invalid\n"), "control character");
+    options = sound;
+    options.subject_claim = "";
+    assert_refused(options, "claim cannot be empty");
+    options = sound;
+    options.roles_claim = "";
+    assert_refused(options, "claim cannot be empty");
+    options = sound;
+    options.key_lifetime_ms = 0;
+    assert_refused(options, "above zero");
+    options = sound;
+    options.bearer_file = "/dev/null";
+    assert_refused(options, "must hold one line");
+    options.bearer_file = "/dev/zero";
+    assert_refused(options, "must hold one line");
+    options.bearer_file = "/";
+    assert_refused(options, "Cannot read the OIDC bearer file");
 }

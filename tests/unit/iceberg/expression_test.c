@@ -82,6 +82,132 @@ TEST(a_decimal_sent_as_a_long_number_still_matches_its_own_value)
         &bucket));
 }
 
+static value integer(int64_t number)
+{
+    return (value){.integer = number};
+}
+
+TEST(a_number_beyond_the_type_is_above_or_below_every_value)
+{
+    ck_assert(holds("long", compare("lt", "1e30"), integer(INT64_MAX - 1)));
+    ck_assert(!holds("long", compare("lt", "-1e30"), integer(INT64_MIN + 1)));
+    ck_assert(holds("float", compare("lt", "1e300"), (value){.real = 3e38F}));
+    ck_assert(!holds("float", compare("lt", "1e300"), (value){.real = __builtin_inf()}));
+}
+
+/* 2017-11-16 is day 17486, as in the table spec's examples. */
+TEST(a_date_compared_with_a_timestamp_is_its_midnight)
+{
+    const int64_t midnight = 17486LL * 86400 * 1000000;
+    const char *from = compare("gt-eq", "'2017-11-16'");
+    ck_assert(holds("timestamp", from, integer(midnight)));
+    ck_assert(!holds("timestamptz", from, integer(midnight - 1)));
+    ck_assert(holds("timestamptz_ns", from, integer(midnight * 1000)));
+    ck_assert(!holds("timestamp_ns", from, integer(midnight * 1000 - 1)));
+    ck_assert_ptr_null(bind("timestamp_ns", compare("gt-eq", "'2300-01-01'")));
+}
+
+/* Java takes a long for microseconds and writes a bound one in nanoseconds, so both must match. */
+TEST(an_integer_compared_with_nanoseconds_matches_in_either_unit)
+{
+    ck_assert(holds("timestamp_ns", compare("eq", "5"), integer(5)));
+    ck_assert(holds("timestamptz_ns", compare("eq", "5"), integer(5000)));
+    ck_assert(!holds("timestamp_ns", compare("eq", "5"), integer(6)));
+    ck_assert(holds("timestamp_ns", compare("not-eq", "5"), integer(5)));
+    ck_assert(holds("timestamp_ns", compare("lt", "5"), integer(4999)));
+    ck_assert(!holds("timestamp_ns", compare("lt", "5"), integer(5000)));
+    ck_assert(holds("timestamp_ns", compare("gt", "5"), integer(6)));
+    ck_assert(!holds("timestamp_ns", compare("gt", "1700000000000000000"), integer(6)));
+}
+
+TEST(a_constant_of_the_wrong_kind_is_refused_with_the_columns_type)
+{
+    static const char *const cases[][2] = {
+        {"double", "'many'"},
+        {"decimal(4,1)", "true"},
+        {"decimal(4,1)", "'1.2.3'"},
+        {"decimal(4,1)", "'1e'"},
+        {"boolean", "1"},
+        {"date", "1.5"},
+        {"date", "'2017-00-16'"},
+        {"date", "'2017-13-16'"},
+        {"date", "'2017-11-00'"},
+        {"date", "'2017/11/16'"},
+        {"date", "'2017-11/16'"},
+        {"time", "'22.31'"},
+        {"time", "'22:60'"},
+        {"time", "'22:31:60'"},
+        {"time", "'22:31:08.'"},
+        {"time", "'22:31:08Z'"},
+        {"timestamp", "'2017-11-16_22:31:08'"},
+        {"timestamp", "'2017-11-16T24:31:08'"},
+        {"timestamp", "'2017-11-16T22:31:08+00:00'"},
+        {"timestamptz", "'2017-11-16T22:31:08+24:00'"},
+        {"timestamptz", "'2017-11-16T22:31:08+01:60'"},
+        {"timestamptz", "'2017-11-16T22:31:08Z+'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ck_assert_msg(!bind(cases[i][0], compare("eq", cases[i][1])), "%s", cases[i][1]);
+        ck_assert_ptr_nonnull(strstr(err->message, "Œ is of type"));
+    }
+}
+
+/* The table spec's example: 2017-11-16T22:31:08 in UTC is 1510871468 seconds. */
+TEST(an_offset_may_have_minutes_with_or_without_a_colon)
+{
+    static const char *const spellings[] = {
+        "'2017-11-16T14:31:08-08:00'", "'2017-11-16T14:31:08-08'", "'2017-11-17T04:01:08+0530'"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        ck_assert(holds("timestamptz", compare("eq", spellings[i]), integer(1510871468000000)));
+}
+
+static const char *bucket_is(const char *function, int bucket)
+{
+    return text_format(memory,
+                       "{'type': 'eq', 'right': %d, 'left': {'type': 'apply', 'function': %s, "
+                       "'arguments': [16, {'type': 'reference', 'name': 'œ'}]}}",
+                       bucket, function);
+}
+
+/* Asked of the bucket 3. A function that is not evaluated may match anything. */
+TEST(only_icebergs_own_functions_are_evaluated)
+{
+    static const char *const own[] = {"'bucket'", "['bucket']", "{'identifier': ['bucket']}",
+                                      "{'catalog': 'iceberg_functions', 'identifier': ['bucket']}"};
+    static const char *const others[] = {"['ns', 'bucket']",
+                                         "{'catalog': 'mine', 'identifier': ['bucket']}"};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        ck_assert_msg(holds("int", bucket_is(own[i], 3), integer(3)) &&
+                          !holds("int", bucket_is(own[i], 4), integer(3)),
+                      "%s", own[i]);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        ck_assert(holds("int", bucket_is(others[i], 4), integer(3)));
+}
+
+TEST(a_malformed_predicate_is_refused_by_its_path)
+{
+    static const char *const cases[][2] = {
+        {"{'term': 'œ'}", "type"},
+        {"{'type': 'is-null'}", "term"},
+        {"{'type': 'is-null', 'child': {'type': 'reference', 'id': '1'}}", "child.id"},
+        {"{'type': 'is-null', 'child': {'type': 'reference'}}", "child.name"},
+        {"{'type': 'is-null', 'child': {'type': 'column'}}", "child.type"},
+        {"{'type': 'is-null', 'child': {'type': 'apply', 'arguments': []}}", "child.function"},
+        {"{'type': 'is-null', 'child': {'type': 'apply', 'function': 'f'}}", "child.arguments"},
+        {"{'type': 'is-null', 'child': {'type': 'apply', 'function': 'f', 'arguments': "
+         "[{'type': 'is-null', 'term': 'x'}]}}",
+         "child.arguments[0].term"},
+        {"{'type': 'is-null', 'term': {'type': 'transform', 'term': 'œ'}}", "term.transform"},
+        {"{'type': 'is-null', 'term': {'type': 'transform', 'transform': 'day', 'term': 'x'}}",
+         "term.term"},
+        {"{'type': 'eq', 'left': {'type': 'reference', 'id': 1}}", "right"},
+        {"{'type': 'in', 'term': 'œ', 'values': 7}", "values"},
+        {"{'type': 'and', 'left': 7, 'right': true}", "left"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        ASSERT_FAILS(bind("int", cases[i][0]), ERROR_INVALID, cases[i][1]);
+}
+
 static bool row_matches(size_t operation, int64_t row, int64_t constant)
 {
     const bool results[] = {row<constant, row <= constant, row> constant, row >= constant,
