@@ -157,3 +157,56 @@ def test_it_is_off_unless_the_table_or_its_namespace_asks(
     body = unsent(load(catalog, table), lambda transaction: transaction.append(row(1)))
     load(catalog, table).append(row(0))
     assert client.post(table.path, body).status_code == (200 if rebases else 409)
+
+
+def stale_append(catalog, table):
+    """The body of an append of the row 1, which the row 2 has overtaken."""
+    load(catalog, table).append(row(0))
+    body = unsent(load(catalog, table), lambda transaction: transaction.append(row(1)))
+    load(catalog, table).append(row(2))
+    return body
+
+
+@sqlite_only
+def test_an_append_that_also_changes_retention_or_fails_another_requirement_stays_a_conflict(
+    rebasing, catalog, backend
+):
+    body = stale_append(catalog, rebasing)
+    adding, moving = body["updates"]
+    settings = ("min-snapshots-to-keep", "max-snapshot-age-ms", "max-ref-age-ms")
+    others = [body | {"updates": [adding, moving | {setting: 5}]} for setting in settings]
+    unmet = bodies.requirement("assert-current-schema-id", current_schema_id=9)
+    others.append(body | {"requirements": [*body["requirements"], unmet]})
+    with backend.unchanged():
+        for other in others:
+            refused(rebasing.client.post(rebasing.path, other), 409, "CommitFailedException")
+    ok(rebasing.client.post(rebasing.path, body))
+
+
+@sqlite_only
+def test_an_append_that_has_landed_and_expired_does_not_land_again(rebasing, catalog, backend):
+    body = stale_append(catalog, rebasing)
+    ok(rebasing.client.post(rebasing.path, body))
+    load(catalog, rebasing).delete("id = 1")
+    landed = body["updates"][0]["snapshot"]["snapshot-id"]
+    rebasing.commit(bodies.update("remove-snapshots", snapshot_ids=[landed]))
+    with backend.unchanged():
+        # After a 4xx the client would delete files that other snapshots may still have.
+        refused(rebasing.client.post(rebasing.path, body), 500, "CommitStateUnknownException")
+    assert ids_in(catalog, rebasing) == [0, 2]
+
+
+@pytest.mark.postgres
+def test_an_append_that_storage_keeps_from_being_rebased_may_be_sent_again(
+    rebasing, catalog, backend, s3_proxy
+):
+    body = stale_append(catalog, rebasing)
+    replica = backend.start("--storage-timeout", "1s", s3_proxy=s3_proxy)
+    rebasing.on(replica).load()
+    for pattern in (r"GET .*\.avro", r"PUT .*metadata\.json"):
+        outage = s3_proxy.on(pattern, 503, times=None)
+        refused(replica.client.post(rebasing.path, body), 503)
+        outage.release()
+    assert ids_in(catalog, rebasing) == [0, 2]
+    ok(rebasing.client.post(rebasing.path, body))
+    assert ids_in(catalog, rebasing) == [0, 1, 2]

@@ -1,0 +1,96 @@
+"""Malformed requests to create, register and add, and the names that metadata files get."""
+
+import pytest
+
+from support import bodies
+from support.access import ADMIN_FLAGS, grant, log_in, new_principal
+from support.client import namespace_path, ok, refused
+from support.data_files import try_snapshot, try_upload, with_ids
+from support.manifests import described, write_snapshot
+from support.objects import register, write_metadata
+from support.processes import wait_until
+from support.transactions import mark
+
+pytestmark = pytest.mark.sqlite
+
+
+def test_a_snapshot_request_that_is_malformed_or_contradicts_itself_is_refused(
+    backend, client, table
+):
+    head = write_snapshot(table, add=[described("old")])["snapshot-id"]
+    add, remove = {"add": [described("new")]}, {"remove": ["s3://lake/old"]}
+    cases = [
+        ({}, "Nothing to do"),
+        (add | {"parent": head}, "parent"),
+        (add | {"branch": 7}, "branch"),
+        (add | {"parent_snapshot_id": str(head)}, "parent-snapshot-id"),
+        (add | {"summary": {"job": 7}}, "summary.job"),
+        (add | {"operation": "merge"}, "operation"),
+        ({"add": "s3://lake/new"}, "add"),
+        ({"add": [7]}, "add[0]"),
+        ({"add": [None]}, "add[0]"),
+        ({"add": ["s3://lake/a\0b"]}, "add[0]"),
+        ({"remove": [described("old")]}, "remove[0]"),
+        (add | remove | {"operation": "append"}, "an append cannot remove"),
+        (add | remove | {"operation": "delete"}, "a delete cannot add"),
+        (add | {"operation": "replace", "parent_snapshot_id": head}, "a replace must remove"),
+    ]
+    with backend.unchanged():
+        for body, words in cases:
+            refused(try_snapshot(table, **body), 400, None, words)
+        refused(try_snapshot(client.table("ns", "none"), **add), 404, "NoSuchTableException")
+        refused(try_upload(table, with_ids(1), params={"branch": "a\nb"}), 400, None, "branch")
+
+
+def test_a_location_or_a_name_that_is_no_text_is_refused(backend, client, table):
+    pointer = table.load()["metadata-location"]
+    with backend.unchanged():
+        refused(client.try_create_table("ns", "u", location=7), 400, None, "location")
+        body = {"name": 7, "metadata-location": pointer}
+        refused(client.post(f"{namespace_path('ns')}/register", body), 400, None, "name")
+
+
+@pytest.mark.flags(*ADMIN_FLAGS)
+def test_staging_takes_the_privileges_of_the_create_that_follows(server):
+    admin = log_in(server)
+    admin.create_namespace("ns")
+    ann = new_principal(admin, "ann").client_on(server)
+    own = {"stage_create": True, "properties": {"growler.maintenance": "true"}}
+    grant(admin, "ann", "read", "ns")
+    refused(ann.try_create_table("ns", "t", stage_create=True), 403, None, "write")
+    grant(admin, "ann", "write", "ns")
+    ok(ann.try_create_table("ns", "t", stage_create=True))
+    refused(ann.try_create_table("ns", "t", **own), 403, None, "manage")
+    grant(admin, "ann", "manage", "ns")
+    ok(ann.try_create_table("ns", "t", **own))
+
+
+def test_numbering_starts_again_after_a_file_whose_name_has_no_version(storage, table):
+    """As after a name that Java's BaseMetastoreTableOperations.parseVersion gives -1 for."""
+    for name, expected in (
+        ("00041-a.metadata.json", "00042-"),
+        ("backup.metadata.json", "00000-"),
+        ("41st-a.metadata.json", "00000-"),
+        ("4294967296-a.metadata.json", "00000-"),
+    ):
+        ok(register(table, write_metadata(storage, table.metadata(), name), overwrite=True))
+        written = ok(table.try_commit(mark(name)))["metadata-location"]
+        assert written.rpartition("/")[2].startswith(expected)
+
+
+def test_of_an_old_log_only_the_tables_own_metadata_files_are_deleted(server, storage, table):
+    metadata = table.metadata()
+    folder = f"{metadata['location']}/metadata"
+    kept = [f"{folder}/rows.parquet", f"{storage.outside}/1.metadata.json"]
+    deleted = [f"{folder}/2.metadata.json.gz", f"{folder}/3.metadata.json"]
+    logged = [storage.write(file, b"{}") for file in kept + deleted] + ["4.metadata.json"]
+    metadata["metadata-log"] = [bodies.kebab(metadata_file=file, timestamp_ms=1) for file in logged]
+    metadata["properties"] |= {
+        "write.metadata.delete-after-commit.enabled": "true",
+        "write.metadata.previous-versions-max": "1",
+    }
+    ok(register(table, write_metadata(storage, metadata), overwrite=True))
+    table.commit(mark())
+    wait_until(lambda: not any(map(storage.exists, deleted)), "the old files to be deleted")
+    server.stop()
+    assert all(map(storage.exists, kept))

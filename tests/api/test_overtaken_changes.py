@@ -1,0 +1,168 @@
+"""Changes that are held on their way to storage, while others overtake them or queue behind."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+
+import pytest
+
+from support import bodies
+from support.client import ok, refused
+from support.data_files import try_snapshot, try_upload, with_ids
+from support.jobs import DELETION, assert_only_needed_files, live_paths
+from support.manifests import described, stored, write_snapshot
+from support.objects import register, write_metadata
+from support.transactions import (
+    assert_pending,
+    drop,
+    dropped,
+    held,
+    history,
+    keyed,
+    mark,
+    mark_of,
+    try_restore,
+)
+
+pytestmark = pytest.mark.postgres
+MANIFEST, METADATA = r"PUT .*\.avro", r"PUT .*metadata\.json"
+
+
+@pytest.fixture
+def server(request, backend, s3_proxy):
+    flags = [flag for each in request.node.iter_markers("flags") for flag in each.args]
+    return backend.start(*flags, s3_proxy=s3_proxy)
+
+
+def test_a_conditional_snapshot_fails_if_the_head_moves_while_it_is_written(
+    s3_proxy, storage, table
+):
+    head = write_snapshot(table, add=[stored(storage, table, "a", 1)])["snapshot-id"]
+    body = {"add": [described("late")], "parent_snapshot_id": head}
+    with held(s3_proxy, MANIFEST, lambda: try_snapshot(table, **body)) as reply:
+        winner = write_snapshot(table, add=[stored(storage, table, "b", 2)])["snapshot-id"]
+    refused(reply.result(), 409, "CommitFailedException", str(winner))
+    assert history(table) == [head, winner]
+    assert_only_needed_files(storage, table)
+
+
+def swap_column_names(table):
+    swapped = bodies.schema(bodies.field(1, "data", "long"), bodies.field(2, "id", "string"))
+    table.commit(
+        bodies.update("add-schema", schema=swapped),
+        bodies.update("set-current-schema", schema_id=-1),
+    )
+
+
+def test_an_upload_that_was_matched_by_name_fails_if_the_names_change(s3_proxy, storage, table):
+    with held(s3_proxy, MANIFEST, lambda: try_upload(table, with_ids(1))) as reply:
+        swap_column_names(table)
+    refused(reply.result(), 409, "CommitFailedException", "schema changed")
+    assert history(table) == []
+    assert_only_needed_files(storage, table)
+
+
+def test_a_refused_upload_names_its_file_if_that_cannot_be_deleted(s3_proxy, storage, table):
+    s3_proxy.on(DELETION, 403, times=None)
+    with held(s3_proxy, MANIFEST, lambda: try_upload(table, with_ids(1))) as reply:
+        swap_column_names(table)
+    (left,) = storage.list(f"{table.metadata()['location']}/data")
+    refused(reply.result(), 409, "CommitFailedException", "schema changed", left)
+
+
+def test_a_snapshot_does_not_land_in_a_table_registered_over_its_own(s3_proxy, storage, table):
+    other = table.metadata() | {"table-uuid": "0b9d3c52-6f0e-4c57-9d55-2f1f4f6f8a11"}
+    with held(s3_proxy, MANIFEST, lambda: try_snapshot(table, add=[described("a")])) as reply:
+        ok(register(table, write_metadata(storage, other), overwrite=True))
+    refused(reply.result(), 409, "CommitFailedException", "replaced")
+    assert history(table) == []
+
+
+@pytest.fixture
+def owner(client, namespace):
+    """The table in whose folder `table` finds files to add."""
+    return client.create_table("ns", "owner")
+
+
+def test_files_are_not_taken_from_a_table_that_is_dropped_meanwhile(
+    s3_proxy, storage, table, owner
+):
+    files = [stored(storage, owner, name, 1) for name in ("a/1.parquet", "b/1.parquet")]
+    with held(s3_proxy, MANIFEST, lambda: try_snapshot(table, add=files)) as reply:
+        drop(owner, purgeRequested="true")
+    refused(reply.result(), 409, "CommitFailedException", "dropped meanwhile")
+    assert history(table) == []
+
+
+def test_files_are_not_taken_from_a_dropped_table_that_is_restored_meanwhile(
+    s3_proxy, client, storage, table, owner
+):
+    file = stored(storage, owner, "1.parquet", 1)
+    dropped_id = drop(owner)
+    with held(s3_proxy, MANIFEST, lambda: try_snapshot(table, add=[file])) as reply:
+        ok(try_restore(client, dropped_id))
+    refused(reply.result(), 409, "CommitFailedException", "restored")
+    assert history(table) == []
+
+
+def test_a_dropped_table_whose_files_are_taken_is_neither_restored_nor_purged(
+    client, database, storage, table, owner
+):
+    files = [stored(storage, owner, name, 1) for name in ("1.parquet", "2.parquet")]
+    drop(owner, purgeRequested="true")
+    write_snapshot(table, add=files)
+    assert sorted(live_paths(table)) == [file["file-path"] for file in files]
+    assert (
+        dropped(client) == database.query("SELECT id FROM objects WHERE purge_requested > 0") == []
+    )
+
+
+@contextmanager
+def queued(s3_proxy, table, *requests):
+    """Yields the future replies of requests that wait, in this order, behind a held commit."""
+    with (
+        ThreadPoolExecutor(len(requests)) as pool,
+        held(s3_proxy, METADATA, lambda: table.try_commit(mark("first"))),
+    ):
+        replies = []
+        for request in requests:
+            replies.append(pool.submit(request))
+            assert_pending(replies[-1])
+        yield replies
+
+
+def setting(table, key, **options):
+    return lambda: table.try_commit(bodies.set_properties({key: "set"}), **options)
+
+
+def test_one_key_twice_in_a_batch_takes_effect_once(s3_proxy, table):
+    with_key = table.client.with_headers(keyed()["headers"]).table("ns", "t")
+    twin = partial(try_snapshot, with_key, add=[described("a")])
+    others = setting(table, "plain"), setting(table, "keyed", **keyed())
+    with queued(s3_proxy, table, *others, twin, twin) as replies:
+        pass
+    *_, first, second = [ok(reply.result()) for reply in replies]
+    assert (
+        history(table) == [first["snapshot"]["snapshot-id"]] == [second["snapshot"]["snapshot-id"]]
+    )
+    assert table.metadata()["properties"].keys() >= {"plain", "keyed"}
+
+
+def test_a_folder_that_storage_refuses_fails_only_the_commit_that_chose_it(s3_proxy, table):
+    closed = f"{table.metadata()['location']}/closed"
+    moving = bodies.set_properties({"write.metadata.path": closed})
+    requests = setting(table, "before"), lambda: table.try_commit(moving), setting(table, "after")
+    s3_proxy.on("PUT .*/closed/", 403, times=None)
+    with queued(s3_proxy, table, *requests) as replies:
+        pass
+    assert [reply.result().ok for reply in replies] == [True, False, True]
+    properties = table.metadata()["properties"]
+    assert properties.keys() >= {"before", "after"} and "write.metadata.path" not in properties
+
+
+@pytest.mark.flags("--commit-timeout", "500ms")
+def test_a_commit_that_outwaits_its_deadline_in_the_queue_changes_nothing(s3_proxy, table):
+    with held(s3_proxy, METADATA, lambda: table.try_commit(mark("first"))) as first:
+        refused(table.try_commit(mark("second")), 503)
+    ok(first.result())
+    assert mark_of(table) == "first"
