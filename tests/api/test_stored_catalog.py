@@ -1,0 +1,209 @@
+"""Whatever a catalog of the fourth schema or a later one held, this build can still use.
+
+support/make_stored_catalog.py says what is in them. test_upgrade.py opens the first schema.
+"""
+
+import zipfile
+
+import pytest
+
+from support import bodies, jobs, objects, stored_catalog
+from support.access import PRINCIPALS, TOKENS, log_in
+from support.client import Client, namespace_path, ok, refused, table_path
+from support.data_files import upload, with_ids
+from support.plans import names_in, pages_from
+from support.stored_catalog import DATA, dump, restored_database, schema_version
+from support.transactions import (
+    Feed,
+    Transaction,
+    dropped,
+    history,
+    mark,
+    mark_of,
+    remove_snapshots,
+    try_restore,
+)
+
+STORED = sorted(DATA.glob("schema_*/*.zip"))
+COOP = ["farm", "coop ü"]
+
+
+def name_of(path):
+    return f"{path.parent.name}-{path.stem}"
+
+
+@pytest.fixture(params=STORED, ids=name_of)
+def stored(request, tmp_path, minio):
+    data, store = request.param.parent, request.param.stem
+    postgres = request.getfixturevalue("postgres") if store == "postgres" else None
+    with stored_catalog.opened(data, store, tmp_path, minio, postgres) as (backend, recorded):
+        yield backend, recorded
+
+
+def log_in_as(name, server, recorded):
+    return log_in(server, recorded["credentials"][name])
+
+
+def rows_reader(server, recorded):
+    """A function from a table's name to its ids, as PyIceberg reads them."""
+    # With its own keys, since vended ones do not reach a file outside the table's folders.
+    settings = {
+        "oauth2-server-uri": server.url + TOKENS,
+        "header.X-Iceberg-Access-Delegation": "none",
+    }
+    catalog = server.catalog(credential=recorded["credentials"]["admin"], **settings)
+
+    def ids(*name, ref="main"):
+        scan = catalog.load_table(name).scan().use_ref(ref)
+        return sorted(scan.to_arrow()["id"].to_pylist())
+
+    return ids
+
+
+def test_the_current_schema_has_a_stored_catalog(backend, server):
+    expected = DATA / f"schema_{schema_version(backend.database)}" / f"{backend.name}.zip"
+    assert expected in STORED, "A migration was added. Run `make stored-catalog`, and commit that"
+
+
+def test_a_stored_database_migrates_to_the_shape_of_a_new_one(stored, tmp_path):
+    """So that a migration which has been edited, and not added to, shows."""
+    backend = stored[0]
+
+    def shape(database):
+        server = backend.start("--database", database.url, "--job-workers", "0")
+        server.stop()
+        if backend.name == "postgres":
+            return dump(database, "--schema-only")
+        return database.query("SELECT name, sql FROM sqlite_master ORDER BY name")
+
+    (tmp_path / "new").mkdir()
+    cluster = getattr(backend.database, "cluster", None)
+    with restored_database(backend.name, tmp_path / "new", "", cluster) as new:
+        assert shape(backend.database) == shape(new)
+
+
+@pytest.mark.parametrize("archive", STORED, ids=name_of)
+def test_a_stored_catalog_names_no_folder_of_the_machine_that_made_it(archive):
+    with zipfile.ZipFile(archive) as files:
+        contents = [files.read(name) for name in files.namelist()]
+    contents += [archive.with_suffix(suffix).read_bytes() for suffix in (".sql", ".json")]
+    assert any(b"file://@FOLDER@/" in content for content in contents)
+    assert not any(b"file:///" in content or b"127.0.0.1" in content for content in contents)
+
+
+@pytest.mark.slow
+def test_objects_load_as_they_did_and_take_changes(stored):
+    backend, recorded = stored
+    server = backend.start()
+    admin, ids = log_in_as("admin", server, recorded), rows_reader(server, recorded)
+    for path, expected in recorded["replies"].items():
+        reply = ok(admin.get(path))
+        assert reply.items() >= expected.items()
+        if location := expected.get("metadata-location"):
+            storage = backend.local if location.startswith("file:") else backend.storage
+            assert reply["metadata"] == storage.read_json(location)
+
+    for version in (1, 2, 3):
+        table = admin.table("farm", f"v{version}")
+        assert table.metadata()["format-version"] == version
+        upload(table, with_ids(24))
+        assert ids("farm", table.name) == [1, 2, 13, 24]
+        assert ids("farm", table.name, ref="first") == [1, 2]
+    assert (ids(*COOP, "eggs"), ids("farm", "borrower")) == ([1], [5])
+
+    brown = objects.View(admin, "farm", "brown")
+    assert brown.commit(*objects.next_version(objects.sql("select 3")))["current-version-id"] == 3
+    overloaded = objects.function(objects.overload("long", "long"))
+    ok(objects.put_function(admin, "farm", "dozens", overloaded))
+    assert ok(admin.get(objects.function_path("farm", "dozens")))["metadata"] == overloaded
+    changed = ok(admin.post(table_path("tools", "rakes", "/v1/shed"), bodies.commit(mark())))
+    assert backend.local.read_json(changed["metadata-location"]) == changed["metadata"]
+    assert ok(admin.get("/api/v1/warehouses/shed"))["trino-catalog"] == "tools"
+
+    inner = f"{admin.table(COOP, 'eggs').metadata()['location']}/inner"
+    refused(admin.try_create_table("farm", "inner", location=inner), 400, None, "overlap")
+    refused(admin.delete(namespace_path(COOP)), 409, "NamespaceNotEmptyException")
+
+
+@pytest.mark.slow
+def test_secrets_tokens_roles_and_grants_allow_what_they_did(stored):
+    backend, recorded = stored
+    server = backend.start()
+    for ann in (Client(server, recorded["ann-headers"]), log_in_as("ann", server, recorded)):
+        ann.table("farm", "v2").commit(mark())
+        eggs = ann.table(COOP, "eggs")
+        assert len(eggs.metadata()["snapshots"]) == 1
+        refused(eggs.try_commit(mark()), 403)
+        refused(ann.get(ann.table("farm", "v1").path), 404)
+    bob = log_in_as("bob", server, recorded)
+    assert objects.View(bob, "farm", "brown").metadata()["current-version-id"] == 2
+    refused(bob.get(bob.table("farm", "v2").path), 404)
+    cy = ok(log_in_as("admin", server, recorded).get(f"{PRINCIPALS}/cy"))
+    assert (cy["issuer"], cy["subject"]) == ("https://id.invalid", "u-17")
+
+
+@pytest.mark.slow
+def test_what_clients_had_begun_can_be_finished(stored):
+    backend, recorded = stored
+    server = backend.start("--job-workers", "0")
+    admin = log_in_as("admin", server, recorded)
+    for now, then in zip(Feed(admin, None).read(), recorded["events"], strict=True):
+        assert now.items() >= {k: v for k, v in then.items() if not k.endswith("-ms")}.items()
+
+    with backend.unchanged():
+        for sent in recorded["keyed"]:
+            reply = ok(admin.request(**sent["request"]), sent["status"])
+            assert reply.keys() >= sent["reply"].keys()
+            for key in sent["reply"].keys() - {"config", "storage-credentials"}:
+                assert reply[key] == sent["reply"][key]
+
+    v2 = admin.table("farm", "v2")
+    assert recorded["plan"]["plan-tasks"]
+    planned = names_in(*pages_from(v2, recorded["plan"]))
+    assert planned == sorted(path.rpartition("/")[2] for path in jobs.live_paths(v2))
+
+    committed, left_open = (Transaction(admin, each) for each in recorded["transactions"].values())
+    assert (committed.load()["state"], left_open.pins().keys()) == ("committed", {"ledger", "eggs"})
+    ledger = admin.table("farm", "ledger")
+    assert (mark_of(ledger), ledger.metadata()["snapshots"]) == ("committed", [])
+    eggs = admin.table(COOP, "eggs")
+    refused(eggs.try_commit(remove_snapshots(*history(eggs))), 409, None, left_open.id)
+    left_open.commit()
+    assert rows_reader(server, recorded)("farm", "ledger") == [21]
+
+    staged_at = recorded["staged"]["updates"][-1]["location"]
+    refused(
+        admin.try_create_table("farm", "rival", location=f"{staged_at}/in"), 400, None, "staged"
+    )
+    ok(admin.post(admin.table("farm", "staged").path, recorded["staged"]))
+    assert Feed(admin, recorded["cursor"]).lines() == [
+        "commit table farm.ledger",
+        "create table farm.staged",
+    ]
+
+
+@pytest.mark.slow
+def test_jobs_resume_and_dropped_objects_come_back_or_are_purged(stored):
+    backend, recorded = stored
+    server = backend.start("--job-lease", "1s")
+    admin, ids = log_in_as("admin", server, recorded), rows_reader(server, recorded)
+    results = {state: jobs.result_of(admin, job) for state, job in recorded["jobs"].items()}
+    assert results["done"]["clean"] and results["queued"]["clean"]
+    assert jobs.load_job(admin, recorded["jobs"]["running"])["attempts"] == 2
+    jobs.assert_only_needed_files(backend.storage, admin.table("farm", "expiring"))
+    assert ids("farm", "expiring") == [2]
+
+    listed = {each["id"]: each for each in dropped(admin)}
+    assert listed.keys() == set(recorded["dropped"].values())
+    for name in ("dropped", "view"):
+        ok(try_restore(admin, recorded["dropped"][name]))
+    assert ids("farm", "dropped") == [7]
+    assert objects.View(admin, "farm", "white").metadata()["current-version-id"] == 1
+
+    server.flags += ["--drop-retention", "0s"]
+    server.restart()
+    assert jobs.own_job(admin, "purge", "doomed")["state"] == "done"
+    folder = listed[recorded["dropped"]["doomed"]]["metadata-location"].rpartition("/metadata/")[0]
+    assert backend.storage.list(folder) == []
+    assert jobs.own_job(admin, "purge", "lender")["state"] == "done"
+    assert ids("farm", "borrower") == [5]

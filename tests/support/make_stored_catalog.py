@@ -1,0 +1,170 @@
+"""Fills a catalog in each store with one of everything, and saves it in tests/api/data.
+
+`make stored-catalog` runs this. tests/api/test_stored_catalog.py uses what it makes, and also what
+it made for earlier schemas: so add to the catalog, and leave what is in it.
+"""
+
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+
+from support import bodies, fixtures, jobs, objects
+from support.access import ADMIN_CREDENTIAL, PRINCIPALS, TOKENS, Role, grant, log_in, new_principal
+from support.client import OWN, SPEC, namespace_path, ok, table_path
+from support.data_files import try_snapshot, upload, with_ids
+from support.databases import Postgres
+from support.plans import try_plan
+from support.processes import wait_until
+from support.proxies import S3Proxy
+from support.storages import Minio
+from support.stored_catalog import StoredBackend, columns_of, restored_database, save
+from support.transactions import Feed, begin, drop, keyed, mark
+
+COOP = ["farm", "coop ü"]
+WAREHOUSES = "/api/v1/warehouses"
+
+
+def make_tables(admin, catalog, storage):
+    admin.create_namespace("farm", {"owner": "ann"})
+    admin.create_namespace(COOP)
+    by_id = bodies.spec(bodies.partition_field(1, "truncate[10]", "tens"))
+    tables = [
+        admin.create_table("farm", f"v{n}", version=n, partition_spec=by_id) for n in (1, 2, 3)
+    ]
+    for table in tables:
+        table.commit(bodies.set_ref(upload(table, with_ids(1, 2))["snapshot-id"], "first", "tag"))
+        upload(table, with_ids(13))
+
+    eggs = admin.create_table(COOP, "eggs")
+    catalog.load_table((*COOP, "eggs")).append(pa.table({"id": [1], "data": ["by an engine"]}))
+    borrower = admin.create_table("farm", "borrower")
+    ok(try_snapshot(borrower, add=[storage.write(f"{storage.root}/lent/5.parquet", with_ids(5))]))
+    admin.create_table("farm", "lender", location=f"{storage.root}/lent")
+    kept = admin.create_table("farm", "kept", properties={"growler.maintenance": "true"})
+
+    brown = objects.View(admin, "farm", "brown").create(objects.sql("select 1"))
+    brown.commit(*objects.next_version(objects.sql("select 2")))
+    ok(objects.put_function(admin, "farm", "dozens"))
+    paths = [each.path for each in (*tables, eggs, borrower, kept, brown)]
+    return [*paths, namespace_path("farm"), objects.function_path("farm", "dozens")]
+
+
+def make_local_warehouse(admin, location):
+    ok(admin.post(WAREHOUSES, {"name": "shed", "location": location, "trino-catalog": "tools"}))
+    ok(admin.post("/v1/shed/namespaces", {"namespace": ["tools"]}))
+    ok(admin.post(f"{namespace_path('tools', '/v1/shed')}/tables", bodies.create_table("rakes")))
+    return [table_path("tools", "rakes", "/v1/shed")]
+
+
+def make_access(admin, server):
+    ann, bob = new_principal(admin, "ann", ["hands"]), new_principal(admin, "bob")
+    ok(admin.post(PRINCIPALS, {"name": "cy", "issuer": "https://id.invalid", "subject": "u-17"}))
+    grant(admin, Role("hands"), "read", COOP)
+    grant(admin, ann, "write", "farm", table="v2")
+    grant(admin, bob, "read", "farm", view="brown")
+    grant(admin, "cy", "describe")
+    credentials = {"admin": ADMIN_CREDENTIAL, "ann": ann.credential, "bob": bob.credential}
+    return {"credentials": credentials, "ann-headers": ann.client_on(server).headers}
+
+
+def make_dropped(admin):
+    dropped, doomed = admin.create_table("farm", "dropped"), admin.create_table("farm", "doomed")
+    upload(dropped, with_ids(7))
+    upload(doomed, with_ids(8))
+    return {
+        "dropped": drop(dropped),
+        "doomed": drop(doomed, purgeRequested="true"),
+        "lender": drop(admin.table("farm", "lender"), purgeRequested="true"),
+        "view": drop(objects.View(admin, "farm", "white").create()),
+    }
+
+
+def make_transactions(admin):
+    ledger, read = admin.create_table("farm", "ledger"), admin.table(COOP, "eggs")
+    committed = begin(admin, ledger)
+    committed[ledger].commit(mark("committed"))
+    committed.commit()
+    left_open = begin(admin, ledger, read, ttl="1h")
+    upload(left_open[ledger], with_ids(21))
+    return {"committed": committed.id, "open": left_open.id}
+
+
+def make_keyed_requests(admin):
+    """None of these would get the same answer a second time without its key."""
+    requests = [
+        ("POST", f"{SPEC}/namespaces", {"namespace": ["once"]}),
+        ("POST", f"{namespace_path('once')}/tables", bodies.create_table("t")),
+        ("DELETE", namespace_path("later"), None),
+    ]
+    sent = []
+    for method, path, body in requests:
+        options = keyed()
+        reply = admin.request(method, path, body, **options)
+        request = {"method": method, "path": path, "json": body} | options
+        sent.append({"request": request, "status": reply.status_code, "reply": reply.json()})
+    admin.create_namespace("later")
+    return sent
+
+
+def make_jobs(admin, proxy):
+    """Leaves the server's only worker in the middle of a deletion."""
+    done = jobs.start_job(admin.table("farm", "v1"), "check")
+    assert jobs.result_of(admin, done)["clean"]
+    expiring = admin.create_table("farm", "expiring")
+    jobs.with_history(expiring)
+    deletion = proxy.on(jobs.DELETION, "hold")
+    running = jobs.start_job(expiring, "expire-snapshots", **jobs.AT_ONCE)
+    jobs.reached(deletion)
+    queued = jobs.start_job(admin.table("farm", "v3"), "check")
+    return {"done": done, "running": running, "queued": queued}
+
+
+def fill(backend, proxy):
+    """Returns what a test needs to know of the catalog. The server ends as in a crash."""
+    flags = ["--job-workers", "1", "--job-lease", "1s", "--maintenance-interval", "1s"]
+    server = backend.start(*flags, "--plan-page-size", "1", s3_proxy=proxy)
+    admin = log_in(server)
+    login = {"credential": ADMIN_CREDENTIAL, "oauth2-server-uri": server.url + TOKENS}
+    loads = make_tables(admin, server.catalog(**login), backend.storage)
+    loads += make_local_warehouse(admin, backend.local.root)
+    recorded = make_access(admin, server)
+    recorded["dropped"] = make_dropped(admin)
+    recorded["transactions"] = make_transactions(admin)
+    recorded["keyed"] = make_keyed_requests(admin)
+    asking_for_keys = admin.with_headers({"X-Iceberg-Access-Delegation": "remote-signing"})
+    recorded["staged"] = objects.stage(asking_for_keys.table("farm", "staged"))
+    recorded["plan"] = ok(try_plan(admin.table("farm", "v2")))
+    wait_until(lambda: backend.database.query("SELECT 1 FROM upkeep"), "a look at the tables")
+    recorded["jobs"] = make_jobs(admin, proxy)
+
+    feed = Feed(admin, None)
+    recorded |= {"events": feed.read(), "cursor": feed.cursor}
+    recorded["replies"] = {path: ok(admin.get(path)) for path in (*loads, f"{OWN}/grants")}
+    for reply in recorded["replies"].values():
+        # These hold the addresses of this run, and what the files hold too.
+        for key in {"config", "storage-credentials", "metadata"} & reply.keys():
+            del reply[key]
+    server.kill()
+
+    query = backend.database.query
+    empty = [name for name in columns_of(backend.database) if not query(f"SELECT 1 FROM {name}")]
+    assert not empty, f"Make this program leave a row in: {empty}"
+    return recorded
+
+
+def main():
+    fixtures.hide_own_keys()
+    with Postgres() as postgres, Minio() as minio:
+        for store in fixtures.BACKENDS:
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                restored_database(store, Path(folder), "", postgres) as database,
+                StoredBackend(store, database, minio, Path(folder)) as backend,
+                S3Proxy(minio) as proxy,
+            ):
+                print(f"Saved {store} in {save(backend, fill(backend, proxy))}")
+
+
+if __name__ == "__main__":
+    main()
