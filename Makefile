@@ -47,11 +47,12 @@ C_SOURCES := $(wildcard src/*/*.c tests/*/*.c tests/unit/*/*.c)
 C_FILES := $(C_SOURCES) $(wildcard include/growler/*/*.h src/*/*.h tests/*/*.h tests/unit/*/*.h)
 UNITS := $(patsubst tests/unit/%/,$(BUILD)/unit-%,$(sort $(dir $(wildcard tests/unit/*/*.c))))
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
-SCRIPTS = $(shell grep -rlIE '^.!/usr/bin/env bash' .ci tests)
+SCRIPTS = $(shell grep -rlIE '^.!(/usr/bin/env |/bin/)(ba)?sh' .ci deploy tests)
 
 # Named by its requirements, so that checkouts which differ in them can share a cache.
 VENV := $(CACHE)/venv-$(firstword $(shell cksum < tests/requirements.txt))
 PYTHON := $(VENV)/bin/python
+RUFF = cd tests && $(abspath $(VENV))/bin/ruff $(1) --no-cache --config ruff.toml . ../deploy
 NODE_TOOLS := $(CACHE)/node-$(firstword $(shell cksum < tests/console/package-lock.json))
 NODE_BIN := $(NODE_TOOLS)/node_modules/.bin
 PRETTIER := $(NODE_BIN)/prettier --print-width 100 --log-level warn src/console tests/console/*.cjs
@@ -62,13 +63,15 @@ API_TESTS = $(TEST_ENVIRONMENT) $(PYTHON) -m pytest tests/api -q --dist workstea
 # Flags are read as make starts, so what follows an installation runs in a make of its own.
 REMAKE = $(MAKE) --no-print-directory -j$(JOBS)
 
-.PHONY: all run test test-programs test-unit test-api test-slow test-engines lint lint-tidy \
-	test-console lint-console format clean FORCE
+.PHONY: all programs run test test-programs test-unit test-api test-slow test-console test-engines \
+	lint lint-quick lint-console lint-tidy format clean FORCE
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/growler
+
+programs: all $(UNITS) $(TOOLS)
 
 # Building
 
@@ -126,7 +129,7 @@ $(VENV)/ready:
 
 test-programs:
 	@$(NEEDS) install build python test
-	@+$(REMAKE) --silent all $(UNITS) $(TOOLS) $(VENV)/ready
+	@+$(REMAKE) --silent $(VENV)/ready programs
 
 test: test-programs
 	@+$(REMAKE) -j$(WORKERS) --output-sync test-unit
@@ -160,17 +163,18 @@ include $(wildcard deploy/install.mk tests/*/targets.mk)
 
 # Style
 
-lint:
+lint: lint-quick
+	@+$(REMAKE) lint-tidy
+
+lint-quick:
 	@$(NEEDS) install build python lint
 	@+$(REMAKE) $(VENV)/ready --silent
 	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) tests/support/check_includes.py
-	$(VENV)/bin/ruff check --no-cache tests
-	$(VENV)/bin/ruff format --no-cache --check tests
+	$(call RUFF,check)
+	$(call RUFF,format --check)
 	shellcheck $(SCRIPTS)
 	@+$(REMAKE) lint-console
-	@echo clang-tidy
-	@+$(REMAKE) --silent --keep-going lint-tidy
 
 $(NODE_TOOLS)/ready:
 	@echo "Installing the packages of tests/console/package.json in $(NODE_TOOLS)"
@@ -184,7 +188,9 @@ lint-console: $(NODE_TOOLS)/ready
 	NODE_PATH=$(NODE_TOOLS)/node_modules $(NODE_BIN)/eslint -c tests/console/eslint.config.cjs src/console
 	$(NODE_BIN)/tsc -p tests/console
 
-lint-tidy: $(C_SOURCES:%.c=$(BUILD)/tidy/%)
+lint-tidy:
+	@echo clang-tidy
+	@+$(REMAKE) --silent --keep-going $(C_SOURCES:%.c=$(BUILD)/tidy/%)
 
 # The object file stands for the source and its headers.
 $(BUILD)/tidy/%: $(BUILD)/obj/%.o $(wildcard .clang-tidy tests/.clang-tidy)
@@ -197,7 +203,7 @@ format:
 	@+$(REMAKE) $(VENV)/ready $(NODE_TOOLS)/ready --silent
 	@clang-format -i $(C_FILES)
 	$(PRETTIER) --write
-	$(VENV)/bin/ruff check --no-cache --select I --fix tests
-	$(VENV)/bin/ruff format --no-cache tests
+	$(call RUFF,check --select I --fix)
+	$(call RUFF,format)
 
 -include $(C_SOURCES:%.c=$(BUILD)/obj/%.d)

@@ -20,8 +20,8 @@ _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: 
 
 @functools.cache
 def is_sanitized():
-    """Whether the binary was built with AddressSanitizer, and so is several times slower."""
-    return b"__asan_init" in BINARY.read_bytes()
+    """Whether the binary was built with ASan or TSan, and so is several times slower."""
+    return bool(re.search(b"__[at]san_init", BINARY.read_bytes()))
 
 
 def _assert_no_report(output):
