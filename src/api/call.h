@@ -86,6 +86,9 @@ MUST_CHECK bool call_enter(api_call *call, error *err);
  */
 MUST_CHECK bool call_admit(api_call *call, error *err);
 
+/* Reads the body as a JSON object, unless that has been done. */
+MUST_CHECK bool call_parse_body(api_call *call, error *err);
+
 /* After a refusal: false, unless it is the resend of a commit that can still be answered. May
  * change `err`. */
 MUST_CHECK bool call_reconsider(api_call *call, error *err);

@@ -58,7 +58,7 @@ static bool replay(api_call *call, const keyed_outcome *stored, error *err)
 {
     *call->response = (http_response){.status = 204};
     bool delegates = (call->route->flags & ROUTE_DELEGATES) && !stored->error_status;
-    TRY(!delegates || json_parse(call->request->body, call->memory, &call->body, err));
+    TRY(!delegates || call_parse_body(call, err));
     if (stored->object_id) {
         object_row row;
         const document *version;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "growler/base/budget.h"
+
 enum {
     ALIGNMENT = 16,
     FIRST_CHUNK = 2048,
@@ -63,6 +65,7 @@ static void block_link(block *entry)
 
 static char *block_add(arena *memory, size_t size)
 {
+    decoding_take(size);
     block *added = block_resize(NULL, size);
     added->next = memory->blocks;
     added->link = &memory->blocks;
@@ -122,6 +125,7 @@ void arena_release(arena *memory)
         next = entry->next;
         free(entry);
     }
+    decoding_return(memory->size);
     free(memory);
 }
 
@@ -175,6 +179,8 @@ void *arena_resize(arena *memory, void *old, size_t old_size, size_t new_size)
     if (old_size < OWN_BLOCK)
         return memcpy(take(memory, new_size), old, old_size < new_size ? old_size : new_size);
 
+    if (new_size > old_size)
+        decoding_take(new_size - old_size);
     block *moved = block_resize((block *)((char *)old - offsetof(block, data)), new_size);
     block_link(moved);
     memory->size = memory->size - old_size + new_size;

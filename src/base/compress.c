@@ -97,10 +97,35 @@ static decode_result decode_snappy(slice bytes, char *into, size_t *size)
     return status == SNAPPY_BUFFER_TOO_SMALL ? NEEDS_ROOM : DAMAGED;
 }
 
-/* Sizes that a stream declares can lie, so the room grows only as the decoder asks for it. */
+/* What the stream says that it holds, or 0. A gzip file says so in its last four bytes. */
+static uint64_t declared_size(codec format, slice bytes)
+{
+    enum {
+        BEST_DEFLATE_RATIO = 1032
+    };
+    if (format == CODEC_ZSTD) {
+        unsigned long long size = ZSTD_getFrameContentSize(bytes.data, bytes.size);
+        return size < ZSTD_CONTENTSIZE_ERROR ? size : 0;
+    }
+    size_t size = 0;
+    if (format == CODEC_SNAPPY)
+        return snappy_uncompressed_length(bytes.data, bytes.size, &size) == SNAPPY_OK ? size : 0;
+    for (size_t i = 1; format == CODEC_GZIP && bytes.size > 4 && i <= 4; i++)
+        size = size << 8 | (unsigned char)bytes.data[bytes.size - i];
+    return size / BEST_DEFLATE_RATIO <= bytes.size ? size : 0;
+}
+
+static bool past_limit(size_t limit, error *err)
+{
+    return fail(err, ERROR_TOO_LARGE, "decompresses to more than the limit of %zu bytes", limit);
+}
+
+/* A declared size can lie, so it can only refuse. The room grows as the decoder asks for it. */
 bool decompress(codec format, slice bytes, size_t limit, buffer *out, error *err)
 {
     static const char *const names[] = {"gzip", "deflate", "zstd", "snappy"};
+    if (declared_size(format, bytes) > limit)
+        return past_limit(limit, err);
     for (size_t room = bytes.size * USUAL_RATIO + SMALLEST_GUESS;; room *= 4) {
         size_t size = room < limit ? room : limit;
         char *into = buffer_reserve(out, size);
@@ -114,7 +139,6 @@ bool decompress(codec format, slice bytes, size_t limit, buffer *out, error *err
         if (result == DAMAGED)
             return fail(err, ERROR_CORRUPT, "damaged %s data", names[format]);
         if (room >= limit)
-            return fail(err, ERROR_TOO_LARGE, "decompresses to more than the limit of %zu bytes",
-                        limit);
+            return past_limit(limit, err);
     }
 }

@@ -3,7 +3,13 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "growler/base/budget.h"
 #include "growler/base/encoding.h"
+#include "growler/base/json_outline.h"
+
+enum {
+    SMALLEST_MEASURED = 16 * 1024
+};
 
 static void release_json(void *value)
 {
@@ -22,6 +28,10 @@ bool json_parse(slice text, arena *memory, json_cursor *root, error *err)
     if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
         text = (slice){text.data + 3, text.size - 3};
 
+    size_t tree_size = 0;
+    TRY(text.size < SMALLEST_MEASURED || json_measure_tree(text, &tree_size, err));
+    decoding_take(tree_size);
+
     json_error_t problem;
     json_t *value = json_loadb(text.data ? text.data : "", text.size,
                                JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
@@ -37,12 +47,12 @@ bool json_parse(slice text, arena *memory, json_cursor *root, error *err)
 
 json_cursor cursor_member(const json_cursor *object, const char *key)
 {
-    return key ? (json_cursor){json_object_get(object->value, key), object, key, 0} : *object;
+    return key ? (json_cursor){json_object_get(object->value, key), object, key, 0, NULL} : *object;
 }
 
 json_cursor cursor_item(const json_cursor *array, size_t index)
 {
-    return (json_cursor){json_array_get(array->value, index), array, NULL, index};
+    return (json_cursor){json_array_get(array->value, index), array, NULL, index, NULL};
 }
 
 size_t cursor_count(const json_cursor *array)

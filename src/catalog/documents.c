@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "growler/base/budget.h"
 #include "growler/base/clock.h"
 #include "growler/base/compress.h"
 #include "growler/base/json_writer.h"
@@ -71,15 +72,17 @@ const document *document_seal(const object_metadata *metadata, const char *commi
 static bool parse_metadata(slice bytes, size_t limit, arena *memory, object_metadata *out,
                            error *err)
 {
-    buffer inflated = buffer_new(memory);
+    SCOPED_ARENA(scratch);
+    buffer inflated = buffer_new(scratch);
     if (is_gzip(bytes)) {
         TRY(decompress(CODEC_GZIP, bytes, limit, &inflated, err));
         bytes = buffer_slice(&inflated);
     }
     json_cursor root;
-    TRY(json_parse(bytes, memory, &root, err));
     if (out->kind == OBJECT_TABLE)
-        return table_parse(&root, memory, &out->table, err);
+        return table_outline(bytes, memory, &root, err) &&
+               table_parse(&root, memory, &out->table, err);
+    TRY(json_parse(bytes, memory, &root, err));
     if (out->kind == OBJECT_VIEW)
         return view_parse(&root, memory, &out->view, err);
     out->function.root = root.value;
@@ -96,9 +99,11 @@ static bool file_is_missing(const location *file, error *err)
 bool metadata_read(const catalog_call *call, object_kind kind, const location *file,
                    const char *commit_id, arena *memory, object_metadata *out, error *err)
 {
+    DECODING_SCOPE;
+    SCOPED_ARENA(scratch);
     size_t limit = call->owner->options.max_metadata_size;
     slice bytes;
-    if (!storage_get(call->house->files, file, limit, memory, &bytes, err))
+    if (!storage_get(call->house->files, file, limit, scratch, &bytes, err))
         return err->kind == ERROR_NOT_FOUND && file_is_missing(file, err);
 
     *out = (object_metadata){.kind = kind};
@@ -170,6 +175,7 @@ static bool check_folders_are_claimed(const stored_version *wanted, const object
 static bool load_stored(void *context, arena *memory, const void **item, error *err)
 {
     const stored_version *wanted = context;
+    DECODING_SCOPE;
     SCOPED_ARENA(scratch);
     object_metadata metadata;
     if (!metadata_read(wanted->call, wanted->row->kind, &wanted->file, wanted->row->commit_id,

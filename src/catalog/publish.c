@@ -10,6 +10,7 @@
 #include "growler/base/compress.h"
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
+#include "growler/catalog/warehouses.h"
 #include "growler/iceberg/table_builder.h"
 #include "growler/store/claims.h"
 #include "guards.h"
@@ -314,10 +315,11 @@ bool attempt_publish(commit_attempt *attempt, error *err)
     for (commit_target *target = attempt->targets; target < end; target++)
         TRY(!target->changed || seal_target(attempt, target, err));
     if (!pending_files_write(attempt->pending, call->house->files, err)) {
-        if (err->kind != ERROR_UNAVAILABLE) {
-            err->kind = ERROR_STORAGE;
+        /* An S3 that is down would keep each deletion waiting as long. A full disk would not. */
+        if (err->kind != ERROR_UNAVAILABLE || !warehouse_uses_s3(call->house))
             pending_files_delete(attempt->pending, call->house->files);
-        }
+        if (err->kind != ERROR_UNAVAILABLE)
+            err->kind = ERROR_STORAGE;
         return false;
     }
 

@@ -71,7 +71,7 @@ static bool choose_command(invocation *call, const client_command **chosen, erro
 {
     const char *first = argument_at(call, 0);
     *chosen = command_named(first);
-    if (!*chosen && (text_equal(first, "serve") || text_equal(first, "routes")))
+    if (!*chosen && command_is_of_server(first))
         return wrong_usage(err, "%s must be the first word", first);
     if (!*chosen)
         return wrong_usage(err, "Unknown command %.*s", (int)strcspn(first, "=:"), first);

@@ -29,6 +29,14 @@ static const struct {
     {"routes", command_routes}, {"--version", command_version},
 };
 
+bool command_is_of_server(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (text_equal(name, commands[i].name))
+            return true;
+    return false;
+}
+
 int main(int count, char **arguments)
 {
     bool asks_for_help = count == 3 && text_equal(arguments[1], "help");

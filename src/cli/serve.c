@@ -1,7 +1,10 @@
+#include <sys/param.h>
+
 #include "commands.h"
 #include "credentials.h"
 #include "database.h"
 #include "growler/api/api.h"
+#include "growler/base/json_outline.h"
 #include "growler/base/log.h"
 #include "growler/console/console.h"
 #include "places.h"
@@ -69,6 +72,15 @@ static bool configure_access(server_parts *parts, error *err)
     return true;
 }
 
+/* Real bodies take up to 12 times their size as a tree, and a table's metadata is read in pieces.
+ */
+static size_t largest_json_tree(const serve_settings *settings)
+{
+    const int64_t usual = 1LL << 30;
+    int64_t body = settings->max_body_size < usual ? 16 * settings->max_body_size : 16 * usual;
+    return (size_t)MAX(usual, MAX(body, settings->max_metadata_size));
+}
+
 static bool configure(server_parts *parts, error *err)
 {
     serve_settings *settings = &parts->settings;
@@ -87,6 +99,7 @@ static bool configure(server_parts *parts, error *err)
         maintenance_check_options(&settings->upkeep, err));
     TRY(credentials_for_storage(settings, parts->memory, &parts->catalog, err));
 
+    json_limit_trees(largest_json_tree(settings));
     house->access = settings->storage_access;
     parts->catalog.event_retention_ms = settings->event_retention_ms;
     parts->catalog.drop_retention_ms = settings->drop_retention_ms;

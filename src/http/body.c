@@ -16,16 +16,13 @@ enum {
     LONGEST_WAIT_MS = 10000,
 };
 
-void body_budgets_init(body_budget budgets[BODY_MODE_COUNT], const http_options *options)
+void body_budgets_init(budget budgets[BODY_MODE_COUNT], const http_options *options)
 {
     const uint64_t largest[] = {
         [HTTP_BODY_MEMORY] = options->max_body, [HTTP_BODY_FILE] = options->max_upload};
-    for (size_t mode = 0; mode < BODY_MODE_COUNT; mode++) {
-        budgets[mode] = (body_budget){.available = MIN(largest[mode], SIZE_MAX / BODIES_IN_BUDGET) *
-                                                   BODIES_IN_BUDGET};
-        pthread_mutex_init(&budgets[mode].mutex, NULL);
-        pthread_cond_init(&budgets[mode].freed, NULL);
-    }
+    for (size_t mode = 0; mode < BODY_MODE_COUNT; mode++)
+        budgets[mode] =
+            (budget)BUDGET_OF(MIN(largest[mode], SIZE_MAX / BODIES_IN_BUDGET) * BODIES_IN_BUDGET);
     if (options->body_budget)
         budgets[HTTP_BODY_MEMORY].available = options->body_budget;
 }
@@ -35,49 +32,25 @@ static bool is_spooled(const body_reader *reader)
     return reader->request->route->body_mode == HTTP_BODY_FILE;
 }
 
-static body_budget *budget_of(const body_reader *reader)
-{
-    return &reader->budgets[is_spooled(reader) ? HTTP_BODY_FILE : HTTP_BODY_MEMORY];
-}
-
 static bool charge(body_reader *reader, size_t capacity, error *err)
 {
-    if (capacity <= UNCHARGED_SIZE || reader->has_overdraft)
+    if (capacity <= UNCHARGED_SIZE)
         return true;
-    body_budget *budget = budget_of(reader);
-    size_t extra = capacity - reader->charged;
+    reader->claim.of = &reader->budgets[is_spooled(reader) ? HTTP_BODY_FILE : HTTP_BODY_MEMORY];
     int64_t start = clock_steady_ms();
     int64_t deadline =
         start + MIN(LONGEST_WAIT_MS, reader->options->idle_timeout_ms / 2) - reader->waited_ms;
-
-    SCOPED_LOCK(&budget->mutex);
-    while (extra > budget->available && budget->is_overdrawn)
-        if (!condition_wait_until(&budget->freed, &budget->mutex, deadline))
-            return fail(err, ERROR_UNAVAILABLE,
-                        "The server has no %s free for another large request body",
-                        is_spooled(reader) ? "spool space" : "memory");
+    if (!budget_grow(&reader->claim, capacity, deadline))
+        return fail(err, ERROR_UNAVAILABLE,
+                    "The server has no %s free for another large request body",
+                    is_spooled(reader) ? "spool space" : "memory");
     reader->waited_ms += clock_steady_ms() - start;
-    if (extra > budget->available) {
-        budget->is_overdrawn = reader->has_overdraft = true;
-    } else {
-        budget->available -= extra;
-        reader->charged = capacity;
-    }
     return true;
 }
 
 void body_end(body_reader *reader)
 {
-    if (!reader->charged && !reader->has_overdraft)
-        return;
-    body_budget *budget = budget_of(reader);
-    SCOPED_LOCK(&budget->mutex);
-    budget->available += reader->charged;
-    if (reader->has_overdraft)
-        budget->is_overdrawn = false;
-    pthread_cond_broadcast(&budget->freed);
-    reader->charged = 0;
-    reader->has_overdraft = false;
+    budget_end(&reader->claim);
 }
 
 static uint64_t limit_of(const body_reader *reader)

@@ -1,37 +1,25 @@
 #pragma once
 
-#include "growler/base/thread.h"
+#include "growler/base/budget.h"
 #include "growler/http/http.h"
-
-/*
- * Bounds the memory, or the spool space, that bodies take together. They are charged as they
- * arrive, not by what they declare. One at a time may overdraw, or half-read bodies could all wait
- * for each other.
- */
-typedef struct {
-    pthread_mutex_t mutex;
-    pthread_cond_t freed;
-    size_t available;
-    bool is_overdrawn;
-} body_budget;
 
 enum {
     BODY_MODE_COUNT = HTTP_BODY_FILE + 1
 };
 
-void body_budgets_init(body_budget budgets[BODY_MODE_COUNT], const http_options *options);
+/* Of memory and of spool space. Bodies are charged as they arrive, not by what they declare. */
+void body_budgets_init(budget budgets[BODY_MODE_COUNT], const http_options *options);
 
 /* Takes a request's body into its memory or its spool file, as its route says. */
 typedef struct {
     const http_options *options;
-    body_budget *budgets; /* by body mode */
+    budget *budgets; /* by body mode */
     http_request *request;
     uint64_t most; /* the declared size, or else the limit */
     uint64_t size;
     char *data;
     size_t capacity;
-    size_t charged;
-    bool has_overdraft;
+    budget_claim claim;
     int64_t waited_ms; /* for the budget */
 } body_reader;
 

@@ -16,7 +16,7 @@ struct http_server {
     router *routes;
     listening_socket listener;
     watch *sockets;
-    body_budget budgets[BODY_MODE_COUNT];
+    budget budgets[BODY_MODE_COUNT];
     struct MHD_Daemon *daemon;
     atomic_bool is_stopping;
 };

@@ -1,3 +1,4 @@
+#include "growler/base/json_outline.h"
 #include "growler/base/json_writer.h"
 #include "table_parts.h"
 
@@ -70,11 +71,12 @@ static bool parse_sort_order(const json_cursor *at, arena *memory, metadata_part
 static bool parse_parts(const json_cursor *root, const char *key, part_parser parse, arena *memory,
                         metadata_parts *out, error *err)
 {
-    json_cursor array = {0};
-    TRY(CURSOR_OPTIONAL(cursor_array, root, key, &array, err));
-    for (size_t i = 0; i < cursor_count(&array); i++) {
-        json_cursor item = cursor_item(&array, i);
+    JSON_LIST(list);
+    TRY(json_list_open(root, key, &list, err));
+    for (size_t i = 0; i < list.count; i++) {
+        json_cursor item;
         metadata_part part;
+        TRY(json_list_item(&list, i, &item, err));
         TRY(parse(&item, memory, &part, err));
         ARRAY_PUSH(memory, *out, part);
     }
@@ -159,19 +161,20 @@ static bool parse_sort_orders(const json_cursor *root, arena *memory, table_meta
 static bool parse_snapshots(const json_cursor *root, arena *memory, table_metadata *out, map *ids,
                             error *err)
 {
-    json_cursor array = {0};
-    TRY(CURSOR_OPTIONAL(cursor_array, root, "snapshots", &array, err));
-    for (size_t i = 0; i < cursor_count(&array); i++) {
-        json_cursor item = cursor_item(&array, i);
+    JSON_LIST(list);
+    TRY(json_list_open(root, "snapshots", &list, err));
+    for (size_t i = 0; i < list.count; i++) {
+        json_cursor item;
         snapshot parsed;
         snapshot_details details;
+        TRY(json_list_item(&list, i, &item, err));
         TRY(snapshot_parse(&item, memory, &parsed, &details, err));
         if (parsed.sequence_number > out->last_sequence_number)
             return cursor_fail(&item, NULL, err,
                                "Invalid snapshot with sequence number %" PRId64
                                " greater than last sequence number %" PRId64,
                                parsed.sequence_number, out->last_sequence_number);
-        if (map_put_id(ids, parsed.id, item.value))
+        if (map_put_id(ids, parsed.id, parsed.json.data))
             return cursor_fail(&item, "snapshot-id", err, "%" PRId64 " is used twice", parsed.id);
         ARRAY_PUSH(memory, out->snapshots, parsed);
     }
@@ -217,13 +220,14 @@ static bool runs_back(int64_t earlier, int64_t later)
 static bool parse_log(const json_cursor *root, const char *key, bool of_snapshots,
                       int64_t last_updated_ms, arena *memory, log_entries *out, error *err)
 {
-    json_cursor array = {0};
-    TRY(CURSOR_OPTIONAL(cursor_array, root, key, &array, err));
+    JSON_LIST(list);
+    TRY(json_list_open(root, key, &list, err));
     int64_t previous = INT64_MIN;
-    for (size_t i = 0; i < cursor_count(&array); i++) {
-        json_cursor item = cursor_item(&array, i);
+    for (size_t i = 0; i < list.count; i++) {
+        json_cursor item;
         log_entry entry = {.snapshot_id = NO_SNAPSHOT};
         const char *file;
+        TRY(json_list_item(&list, i, &item, err));
         TRY(cursor_int64(&item, "timestamp-ms", &entry.timestamp_ms, err));
         TRY(of_snapshots ? cursor_int64(&item, "snapshot-id", &entry.snapshot_id, err)
                          : cursor_text(&item, "metadata-file", &file, err));
@@ -297,4 +301,12 @@ bool table_parse(const json_cursor *root, arena *memory, table_metadata *out, er
     for (size_t i = 0; i < COUNT_OF(known_fields); i++)
         json_object_del(out->unknown_fields, known_fields[i]);
     return true;
+}
+
+bool table_outline(slice text, arena *memory, json_cursor *root, error *err)
+{
+    static const char *const long_lists[] = {"snapshots",  "snapshot-log",         "metadata-log",
+                                             "schemas",    "partition-specs",      "sort-orders",
+                                             "statistics", "partition-statistics", NULL};
+    return json_parse_outline(text, long_lists, memory, root, err);
 }

@@ -1,3 +1,4 @@
+#include "growler/base/json_outline.h"
 #include "sweep.h"
 
 /* A Hadoop table has this file, which nothing names. */
@@ -33,9 +34,13 @@ static bool read_log(const open_table *opened, const char *path, hash_set *seen,
     const char *uuid = json_string_value(json_object_get(root.value, "table-uuid"));
     if (!uuid || !opened->table->uuid || !text_equal(uuid, opened->table->uuid))
         return true;
-    const json_t *log = json_object_get(root.value, "metadata-log");
-    for (size_t i = json_array_size(log); i > 0; i--) {
-        const char *file = logged_file(json_array_get(log, i - 1));
+    JSON_LIST(log);
+    error malformed;
+    for (size_t i = json_list_open(&root, "metadata-log", &log, &malformed) ? log.count : 0; i > 0;
+         i--) {
+        json_cursor entry;
+        const char *file =
+            json_list_item(&log, i - 1, &entry, &malformed) ? logged_file(entry.value) : NULL;
         if (file && hash_set_add(seen, slice_of(file)))
             ARRAY_PUSH(seen->memory, *files, text_copy(seen->memory, file));
     }

@@ -231,13 +231,13 @@ bool metadata_file_read(const open_table *opened, const char *path, arena *memor
     location file;
     slice bytes;
     TRY(location_parse(path, scratch, &file, err) && io->may_read(io->context, &file, err) &&
-        storage_get(io->files, &file, io->max_file_size, scratch, &bytes, err));
-    buffer plain = buffer_new(scratch);
+        storage_get(io->files, &file, io->max_file_size, memory, &bytes, err));
+    buffer plain = buffer_new(memory);
     if (is_gzip(bytes)) {
         TRY(decompress(CODEC_GZIP, bytes, io->max_file_size, &plain, err));
         bytes = buffer_slice(&plain);
     }
-    return json_parse(bytes, memory, root, err) ||
+    return table_outline(bytes, memory, root, err) ||
            fail_within(err, ERROR_CORRUPT, "The metadata does not parse");
 }
 

@@ -1,6 +1,6 @@
 #include "fetch.h"
 
-#include "growler/base/thread.h"
+#include "growler/base/budget.h"
 #include "pending.h"
 
 enum {
@@ -59,6 +59,7 @@ static bool check_whole(const manifest_file *row, size_t size, const decoded_man
 static bool load_file(void *context, arena *memory, const void **item, error *err)
 {
     const fetch_task *task = context;
+    DECODING_SCOPE;
     SCOPED_ARENA(scratch);
     slice bytes;
     TRY(storage_get(task->io->files, &task->place, task->io->max_file_size, scratch, &bytes, err));

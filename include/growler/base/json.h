@@ -13,6 +13,7 @@ typedef struct json_cursor {
     const struct json_cursor *parent;
     const char *key; /* NULL in an array */
     size_t index;
+    const struct json_outline *outline; /* of a root whose arrays are not all parsed */
 } json_cursor;
 
 /* Parses UTF-8 text into a document that ends with the arena. A repeated key is an error. */

@@ -56,6 +56,10 @@ typedef struct {
 MUST_CHECK bool table_parse(const json_cursor *root, arena *memory, table_metadata *out,
                             error *err);
 
+/* A root for `table_parse` whose long lists are read through `json_list`. It points into the text.
+ */
+MUST_CHECK bool table_outline(slice text, arena *memory, json_cursor *root, error *err);
+
 /*
  * Writes the metadata as the last member of the object that is open in `out`, closes that object,
  * and gives a copy that depends on nothing but the buffer and its arena.
