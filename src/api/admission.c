@@ -1,6 +1,9 @@
 /* What stands between a request and its handler: its caller, transaction, privilege and form. */
 
 #include "call.h"
+#include "growler/base/budget.h"
+#include "growler/base/clock.h"
+#include "growler/base/json_outline.h"
 #include "growler/catalog/entry.h"
 #include "growler/catalog/names.h"
 #include "growler/catalog/objects.h"
@@ -44,6 +47,8 @@ bool call_enter(api_call *call, error *err)
                             : NULL;
     call->catalog.token = authorization_of(request, "Bearer");
     call->catalog.needs = route->needs;
+    call->catalog.is_library =
+        (route->flags & ROUTE_COMMIT) && http_header(request, "X-Client-Version");
     if (route->flags & ROUTE_DELEGATES)
         call->catalog.delegation =
             parse_delegation(http_header(request, "X-Iceberg-Access-Delegation"), call->memory);
@@ -86,12 +91,41 @@ static bool authorize(const api_call *call, error *err)
     }
 }
 
-static bool parse_body(api_call *call, error *err)
+static void end_claim(void *claim)
+{
+    budget_end(claim);
+}
+
+/* Parsed bodies share a budget, which ordinary ones are too small to need. */
+static bool claim_room_for_tree(api_call *call, error *err)
+{
+    enum {
+        SHARED_SIZE = 256 * 1024 * 1024,
+        UNCLAIMED_SIZE = 256 * 1024,
+        WAIT_MS = 10000
+    };
+    static budget trees = BUDGET_OF(SHARED_SIZE);
+    size_t size;
+    TRY(json_measure_tree(call->request->body, &size, err));
+    if (size <= UNCLAIMED_SIZE)
+        return true;
+    budget_claim *claim = ARENA_NEW(call->memory, budget_claim);
+    claim->of = &trees;
+    arena_defer(call->memory, end_claim, claim);
+    return budget_grow(claim, size, clock_steady_ms() + WAIT_MS) ||
+           fail(err, ERROR_UNAVAILABLE,
+                "The server has no memory free to read another large request body");
+}
+
+bool call_parse_body(api_call *call, error *err)
 {
     slice body = call->request->body;
     if (body.size == 0 && !(call->route->flags & ROUTE_MAY_BE_EMPTY))
         return fail(err, ERROR_INVALID, "The request has no body; expected a JSON object");
-    TRY(json_parse(body.size ? body : SLICE("{}"), call->memory, &call->body, err));
+    if (json_is_object(call->body.value))
+        return true;
+    TRY(claim_room_for_tree(call, err) &&
+        json_parse(body.size ? body : SLICE("{}"), call->memory, &call->body, err));
     json_cursor object;
     return cursor_object(&call->body, NULL, &object, err) ||
            fail_within(err, ERROR_INVALID, "The request's body");
@@ -136,7 +170,7 @@ static bool prefer_name_taken(api_call *call, error *err)
     object_name name = call->name;
     error other;
     if (err->kind == ERROR_FORBIDDEN && (call->route->flags & ROUTE_CREATES) &&
-        parse_body(call, &other) && name_parse(&call->body, "name", &name.name, &other) &&
+        call_parse_body(call, &other) && name_parse(&call->body, "name", &name.name, &other) &&
         catalog_check_exists(&call->catalog, call->route->kind, &name, &other))
         return name_is_taken(call->route->kind, &name, call->memory, err);
     return false;
@@ -147,7 +181,7 @@ bool call_admit(api_call *call, error *err)
     return (!call->transaction || join_transaction(call, err)) &&
            (authorize(call, err) || prefer_name_taken(call, err)) &&
            (!text_starts_with(call->route->pattern, API_ROOT) || check_query(call, err)) &&
-           (!(call->route->flags & ROUTE_JSON) || parse_body(call, err));
+           (!(call->route->flags & ROUTE_JSON) || call_parse_body(call, err));
 }
 
 bool call_reconsider(api_call *call, error *err)

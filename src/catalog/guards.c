@@ -151,16 +151,39 @@ static bool keep_pinned_heads(commit_attempt *attempt, const catalog_call *call,
 
 /* A new branch asserts no head, so nothing else notices that its parent's files are being deleted.
  */
-static bool check_parent_is_kept(const commit_attempt *attempt, const commit_target *target,
-                                 int64_t added_id, const table_metadata *next, error *err)
+static bool check_parents_are_kept(const commit_attempt *attempt, const commit_target *target,
+                                   const table_commit *commit, const table_metadata *next,
+                                   error *err)
 {
-    const snapshot *added =
-        target->row.doomed_until_ms > attempt->now_ms ? table_find_snapshot(next, added_id) : NULL;
-    return !added || added->parent_id == NO_SNAPSHOT ||
-           table_find_snapshot(next, added->parent_id) ||
-           table_find_snapshot(&target->draft.table, added->parent_id) ||
-           fail(err, ERROR_CONFLICT, "The parent of the snapshot %" PRId64 " has been expired",
-                added_id);
+    if (!commit->added_snapshot_ids.count || target->row.doomed_until_ms <= attempt->now_ms)
+        return true;
+    SCOPED_ARENA(scratch);
+    map before = snapshots_by_id(&target->draft.table, scratch);
+    map after = snapshots_by_id(next, scratch);
+    ARRAY_EACH (id, commit->added_snapshot_ids) {
+        const snapshot *added = map_get_id(&after, *id);
+        if (added && added->parent_id != NO_SNAPSHOT && !map_get_id(&after, added->parent_id) &&
+            !map_get_id(&before, added->parent_id))
+            return fail(err, ERROR_CONFLICT,
+                        "The parent of the snapshot %" PRId64 " has been expired", *id);
+    }
+    return true;
+}
+
+/*
+ * A library names each ref that its expiry ends, and asserts none. So one that it does not name has
+ * come to that snapshot since it looked, and it would go on to delete the snapshot's files.
+ */
+static bool check_refs_are_kept(const table_commit *commit, const table_metadata *before,
+                                const table_metadata *next, error *err)
+{
+    JSON_EACH_MEMBER (name, before->refs)
+        if (!json_object_get(next->refs, name) && !map_get(&commit->removed_refs, slice_of(name)))
+            return fail(err, ERROR_CONFLICT,
+                        "Cannot remove the snapshots: one of them is now the head of %s, which the "
+                        "commit does not remove",
+                        name);
+    return true;
 }
 
 /* Registering over a table is also how one whose metadata is lost is mended. */
@@ -189,9 +212,11 @@ bool guard_result(commit_attempt *attempt, const catalog_call *call, commit_targ
                                       TO_CHANGE_OWN_PROPERTIES, err)
                 : check_namespace_access(call, target->key->name.namespace_path, PRIVILEGE_MANAGE,
                                          TO_CHANGE_OWN_PROPERTIES, err));
-    return wanted->type != CHANGE_TABLE_COMMIT ||
-           (check_parent_is_kept(attempt, target, wanted->commit->added_snapshot_id, &next->table,
-                                 err) &&
-            (!wanted->commit->removes_snapshots ||
-             keep_pinned_heads(attempt, call, target, &next->table, err)));
+    if (wanted->type != CHANGE_TABLE_COMMIT)
+        return true;
+    TRY(check_parents_are_kept(attempt, target, wanted->commit, &next->table, err));
+    return !wanted->commit->removes_snapshots ||
+           (keep_pinned_heads(attempt, call, target, &next->table, err) &&
+            (!call->is_library ||
+             check_refs_are_kept(wanted->commit, &target->draft.table, &next->table, err)));
 }

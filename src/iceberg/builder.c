@@ -83,6 +83,8 @@ void builder_set_location(table_builder *builder, const char *location)
 bool table_builder_finish(table_builder *builder, table_metadata *out, bool *changed, error *err)
 {
     builder_settle_snapshots(builder);
+    TRY(builder_settle_parts(builder, &builder->schemas, err) &&
+        builder_settle_parts(builder, &builder->specs, err));
     TRY(!builder->layout_changed || builder_check_layout(builder, err));
     *changed = builder->changed;
     *out = builder->changed ? builder->table : *builder->base;

@@ -13,6 +13,7 @@ typedef struct {
     const char *what;
     bool indexed;
     map by_content; /* to the id, which is an int64_t */
+    map removed;    /* ids that are still in `parts`, until the list is next used */
     int64_t next_id;
     int64_t last_added_id; /* LAST_ADDED until there is one */
 } part_list;
@@ -38,6 +39,8 @@ struct table_builder {
     part_list specs;
     part_list sort_orders;
     schema *current_schema; /* parsed on first use */
+    size_t passes;          /* over a list, or over the current schema */
+    size_t passed_bytes;
 
     size_t snapshot_searches;
     map snapshots_by_id; /* built once searches are many */
@@ -58,8 +61,9 @@ MUST_CHECK bool builder_add_spec(table_builder *builder, partition_spec *spec, e
 MUST_CHECK bool builder_add_sort_order(table_builder *builder, sort_order *order, error *err);
 MUST_CHECK bool builder_choose_part(table_builder *builder, part_list *list, int32_t id,
                                     error *err);
-MUST_CHECK bool builder_remove_parts(table_builder *builder, part_list *list, const map *ids,
-                                     error *err);
+MUST_CHECK bool builder_remove_part(table_builder *builder, part_list *list, int64_t id,
+                                    error *err);
+MUST_CHECK bool builder_settle_parts(table_builder *builder, part_list *list, error *err);
 MUST_CHECK bool builder_check_layout(table_builder *builder, error *err);
 
 MUST_CHECK bool builder_set_ref(table_builder *builder, const char *name, const snapshot_ref *ref,

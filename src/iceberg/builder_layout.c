@@ -4,6 +4,25 @@
 
 typedef bool (*content_reader)(const json_cursor *part, arena *memory, slice *content, error *err);
 
+/*
+ * Updates that take turns, such as adding and removing schemas, cost a pass each. No real client
+ * needs more than a few, and without a bound the work would be quadratic.
+ */
+static bool allow_pass(table_builder *builder, size_t bytes, error *err)
+{
+    enum {
+        FREE_PASSES = 16,
+        MOST_MIB = 4
+    };
+    builder->passed_bytes += ++builder->passes > FREE_PASSES ? bytes : 0;
+    return builder->passed_bytes <= (size_t)MOST_MIB << 20 ||
+           fail(
+               err, ERROR_INVALID,
+               "The updates go back and forth between schemas or specs so often that they pass the "
+               "limit of %d MiB read again. Send them in several commits",
+               MOST_MIB);
+}
+
 static slice schema_content(schema columns, arena *memory)
 {
     columns.id = 0;
@@ -79,6 +98,7 @@ static bool index_parts(part_list *list, content_reader read, arena *memory, err
 static bool find_content(table_builder *builder, part_list *list, content_reader read,
                          slice content, bool *found, error *err)
 {
+    TRY(builder_settle_parts(builder, list, err));
     TRY(list->indexed || index_parts(list, read, builder->memory, err));
     const int64_t *id = map_get(&list->by_content, content);
     *found = id != NULL;
@@ -103,6 +123,8 @@ static bool current_schema(table_builder *builder, const schema **out, error *er
     if (!builder->current_schema || builder->current_schema->id != table->current_schema_id) {
         if (!table->schemas.count)
             return fail(err, ERROR_INVALID, "The table has no schema: add-schema must come first");
+        const metadata_part *part = metadata_parts_find(&table->schemas, table->current_schema_id);
+        TRY(!part || allow_pass(builder, part->json.size, err));
         schema *loaded = ARENA_NEW(builder->memory, schema);
         TRY(table_load_schema(table, table->current_schema_id, builder->memory, loaded, err));
         builder->current_schema = loaded;
@@ -183,7 +205,7 @@ bool builder_choose_part(table_builder *builder, part_list *list, int32_t id, er
                     added);
     if (id == LAST_ADDED)
         id = (int32_t)list->last_added_id;
-    if (!metadata_parts_find(list->parts, id))
+    if (!metadata_parts_find(list->parts, id) || map_get_id(&list->removed, id))
         return fail(err, ERROR_INVALID, "Cannot set %s %s to unknown %s: %d",
                     list == &builder->schemas ? "current" : "default", list->what, list->what, id);
     if (*list->chosen_id != id) {
@@ -193,15 +215,29 @@ bool builder_choose_part(table_builder *builder, part_list *list, int32_t id, er
     return true;
 }
 
-bool builder_remove_parts(table_builder *builder, part_list *list, const map *ids, error *err)
+bool builder_remove_part(table_builder *builder, part_list *list, int64_t id, error *err)
 {
-    if (map_get_id(ids, *list->chosen_id))
+    if (id == *list->chosen_id)
         return fail(err, ERROR_INVALID, "Cannot remove the %s %s",
                     list == &builder->schemas ? "current" : "default", list->what);
+    list->removed.memory = builder->memory;
+    map_put_id(&list->removed, id, builder);
+    return true;
+}
+
+bool builder_settle_parts(table_builder *builder, part_list *list, error *err)
+{
+    if (!list->removed.count)
+        return true;
     metadata_parts kept = {0};
-    ARRAY_EACH (part, *list->parts)
-        if (!map_get_id(ids, part->id))
+    size_t bytes = 0;
+    ARRAY_EACH (part, *list->parts) {
+        bytes += part->json.size;
+        if (!map_get_id(&list->removed, part->id))
             ARRAY_PUSH(builder->memory, kept, *part);
+    }
+    list->removed = map_new(builder->memory);
+    TRY(allow_pass(builder, bytes, err));
     if (kept.count < list->parts->count) {
         *list->parts = kept;
         list->indexed = false;

@@ -13,6 +13,7 @@ typedef struct {
     snapshot_ref defaults;
     map by_id;
     map kept;
+    map walked;     /* to the greatest age for which its ancestry has been kept */
     map referenced; /* by a ref that stays, as its snapshot or in a branch's ancestry */
 } retention;
 
@@ -53,13 +54,20 @@ static void keep_branch(retention *policy, const snapshot_ref *ref, const snapsh
 {
     size_t least = (size_t)(ref->min_snapshots_to_keep ? ref->min_snapshots_to_keep
                                                        : policy->defaults.min_snapshots_to_keep);
+    int64_t *age = ARENA_NEW(policy->walked.memory, int64_t);
+    *age =
+        ref->max_snapshot_age_ms ? ref->max_snapshot_age_ms : policy->defaults.max_snapshot_age_ms;
     size_t count = 0;
-    for (const snapshot *item = head;
-         item && count < policy->table->snapshots.count &&
-         (count < least ||
-          is_within(policy, item, ref->max_snapshot_age_ms, policy->defaults.max_snapshot_age_ms));
-         item = map_get_id(&policy->by_id, item->parent_id), count++)
+    for (const snapshot *item = head; item && count < policy->table->snapshots.count;
+         item = map_get_id(&policy->by_id, item->parent_id), count++) {
+        if (count >= least) {
+            const int64_t *earlier = map_get_id(&policy->walked, item->id);
+            if (!is_within(policy, item, 0, *age) || (earlier && *earlier >= *age))
+                break;
+            map_put_id(&policy->walked, item->id, age);
+        }
         map_put_id(&policy->kept, item->id, item);
+    }
 
     for (const snapshot *item = head; item && !map_put_id(&policy->referenced, item->id, item);)
         item = map_get_id(&policy->by_id, item->parent_id);
@@ -69,7 +77,11 @@ bool table_choose_expired(const table_metadata *table, const expiry_rule *rule, 
                           expiry_choice *out, error *err)
 {
     SCOPED_ARENA(scratch);
-    retention policy = {table, rule->now_ms, .by_id = map_new(scratch), .kept = map_new(scratch),
+    retention policy = {table,
+                        rule->now_ms,
+                        .by_id = map_new(scratch),
+                        .kept = map_new(scratch),
+                        .walked = map_new(scratch),
                         .referenced = map_new(scratch)};
     TRY(read_defaults(table, rule, &policy.defaults, err));
     ARRAY_EACH (item, table->snapshots)

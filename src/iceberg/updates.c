@@ -93,13 +93,11 @@ static bool remove_parts(table_builder *builder, part_list *list, const json_cur
 {
     json_cursor array;
     TRY(cursor_array(update, key, &array, err));
-    map ids = map_new(builder->memory);
     for (size_t i = 0; i < cursor_count(&array); i++) {
         int64_t id;
-        TRY(id_at(&array, i, &id, err));
-        map_put_id(&ids, id, builder);
+        TRY(id_at(&array, i, &id, err) && builder_remove_part(builder, list, id, err));
     }
-    return builder_remove_parts(builder, list, &ids, err);
+    return true;
 }
 
 static bool remove_schemas(table_builder *builder, const json_cursor *update, error *err)
@@ -278,7 +276,7 @@ static bool find_update(const json_cursor *update, update_function *apply, error
 
 bool table_commit_parse(const json_cursor *request, arena *memory, table_commit *out, error *err)
 {
-    *out = (table_commit){.added_snapshot_id = NO_SNAPSHOT};
+    *out = (table_commit){.added_snapshot_id = NO_SNAPSHOT, .removed_refs = map_new(memory)};
     TRY(requirements_parse(request, memory, out, err));
     TRY(cursor_array(request, "updates", &out->updates, err));
     for (size_t i = 0; i < cursor_count(&out->updates); i++) {
@@ -287,10 +285,14 @@ bool table_commit_parse(const json_cursor *request, arena *memory, table_commit 
         update_function apply;
         TRY(find_update(&update, &apply, err));
         out->removes_snapshots |= apply == remove_snapshots;
+        const char *ref = json_string_value(json_object_get(update.value, "ref-name"));
+        if (apply == remove_snapshot_ref && ref)
+            map_put(&out->removed_refs, slice_of(ref), ref);
         if (apply != add_snapshot)
             continue;
         TRY(cursor_object(&update, "snapshot", &added, err) &&
             cursor_int64(&added, "snapshot-id", &out->added_snapshot_id, err));
+        ARRAY_PUSH(memory, out->added_snapshot_ids, out->added_snapshot_id);
         out->rewrites |= text_equal(
             property_text(json_object_get(added.value, "summary"), "operation", ""), "replace");
     }

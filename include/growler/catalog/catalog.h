@@ -86,6 +86,7 @@ typedef struct {
     bool is_own;   /* the server's, which may act for someone who has less than its privileges */
     privilege needs; /* on each table, view or function that the call names */
 
+    bool is_library; /* the client is one of Iceberg's own */
     unsigned delegation;
     const char *transaction_id;  /* of the open transaction that it runs inside, or NULL */
     const char *body_hash;       /* of a change; a resend has the same */

@@ -16,6 +16,8 @@ typedef struct {
     bool removes_snapshots;
     bool rewrites;             /* it adds a snapshot whose operation is `replace` */
     int64_t added_snapshot_id; /* the last one that it adds, or NO_SNAPSHOT */
+    ARRAY_OF(int64_t) added_snapshot_ids;
+    map removed_refs; /* by name */
 } table_commit;
 
 /* Reads the requirements and the names of the updates. An unknown one of either is an error. */
