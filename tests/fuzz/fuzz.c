@@ -1,0 +1,153 @@
+#include "fuzz.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "growler/base/json_writer.h"
+#include "growler/iceberg/table_builder.h"
+#include "growler/iceberg/table_commit.h"
+#include "growler/iceberg/view.h"
+
+void fuzz_abort(const char *file, int line, const char *promise, const char *detail)
+{
+    fprintf(stderr, "%s:%d: does not hold: %s\n%s\n", file, line, promise, detail);
+    abort();
+}
+
+bool fuzz_run(slice input, error *err)
+{
+    SCOPED_ARENA(memory);
+    err->kind = ERROR_NONE;
+    err->message[0] = '\0';
+    if (fuzz_one(input, memory, err))
+        return true;
+    REQUIRE_OK(err->kind != ERROR_NONE && err->kind != ERROR_INTERNAL && err->message[0]);
+    return false;
+}
+
+arena *fuzz_lasting_memory(void)
+{
+    static arena *memory;
+    return memory ? memory : (memory = arena_new());
+}
+
+const char *fuzz_next_line(slice *rest, arena *memory)
+{
+    const char *end = memchr(rest->data, '\n', rest->size);
+    slice line = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
+    size_t taken = line.size + (end != NULL);
+    *rest = (slice){rest->data + taken, rest->size - taken};
+    return slice_text(memory, line);
+}
+
+static slice seal(const table_metadata *table, arena *memory, table_metadata *sealed)
+{
+    buffer out = buffer_new(memory);
+    slice json;
+    json_open_object(&out, NULL);
+    table_seal(table, "metadata", &out, &json, sealed);
+    return json;
+}
+
+static void check_parts_load(const table_metadata *table, arena *memory, error *err)
+{
+    schema columns;
+    partition_spec spec;
+    sort_order order;
+    snapshot_details details;
+    REQUIRE_OK(table_load_schema(table, table->current_schema_id, memory, &columns, err));
+    REQUIRE_OK(table_load_sort_order(table, table->default_sort_order_id, memory, &order, err));
+    ARRAY_EACH (part, table->specs)
+        REQUIRE_OK(table_load_spec(table, (int32_t)part->id, memory, &spec, err));
+    ARRAY_EACH (item, table->snapshots)
+        REQUIRE_OK(snapshot_load_details(item, memory, &details, err));
+    JSON_EACH_MEMBER (name, table->refs)
+        REQUIRE(table_ref_head(table, name));
+}
+
+slice fuzz_check_table(const table_metadata *table, arena *memory, table_metadata *sealed)
+{
+    error failure, *err = &failure;
+    json_cursor root;
+    table_metadata parsed, resealed;
+    slice written = seal(table, memory, sealed);
+    REQUIRE_OK(json_parse(written, memory, &root, err));
+    REQUIRE_OK(table_parse(&root, memory, &parsed, err));
+    slice rewritten = seal(&parsed, memory, &resealed);
+    if (!slice_equal(written, rewritten))
+        fuzz_abort(
+            __FILE__, __LINE__, "a table reads back the same",
+            text_format(memory, "%.*s\n%.*s", SLICE_FORMAT(written), SLICE_FORMAT(rewritten)));
+    check_parts_load(sealed, memory, err);
+    return written;
+}
+
+void fuzz_check_view(const json_t *root, arena *memory)
+{
+    error failure, *err = &failure;
+    json_cursor again;
+    view_metadata parsed;
+    slice written = json_serialize(memory, root);
+    REQUIRE_OK(json_parse(written, memory, &again, err));
+    REQUIRE_OK(view_parse(&again, memory, &parsed, err));
+    REQUIRE(slice_equal(written, json_serialize(memory, parsed.root)));
+}
+
+/* Single quotes stand for double ones. */
+static json_cursor parse_quoted(const char *text, arena *memory, error *err)
+{
+    char *json = text_copy(memory, text);
+    for (char *at = strchr(json, '\''); at; at = strchr(at, '\''))
+        *at = '"';
+    json_cursor root;
+    REQUIRE_OK(json_parse(slice_of(json), memory, &root, err));
+    return root;
+}
+
+static const char WIDE_TABLE[] =
+    "{'properties': {'format-version': '3', 'write.metadata.metrics.column.blob': 'full'},"
+    " 'schema': {'type': 'struct', 'fields': ["
+    "  {'id': 1, 'name': 'id', 'required': false, 'type': 'long'},"
+    "  {'id': 2, 'name': 'text', 'required': false, 'type': 'string'},"
+    "  {'id': 3, 'name': 'price', 'required': false, 'type': 'decimal(20, 2)'},"
+    "  {'id': 4, 'name': 'at', 'required': false, 'type': 'timestamptz'},"
+    "  {'id': 5, 'name': 'real', 'required': false, 'type': 'double'},"
+    "  {'id': 6, 'name': 'key', 'required': false, 'type': 'uuid'},"
+    "  {'id': 7, 'name': 'flag', 'required': false, 'type': 'boolean'},"
+    "  {'id': 8, 'name': 'day', 'required': false, 'type': 'date'},"
+    "  {'id': 9, 'name': 'blob', 'required': false, 'type': 'binary'},"
+    "  {'id': 10, 'name': 'items', 'required': false, 'type':"
+    "   {'type': 'list', 'element-id': 13, 'element-required': false, 'element': 'int'}},"
+    "  {'id': 11, 'name': 'pairs', 'required': false, 'type': {'type': 'map', 'key-id': 14,"
+    "   'key': 'string', 'value-id': 15, 'value-required': false, 'value': 'float'}},"
+    "  {'id': 12, 'name': 'inner', 'required': false, 'type': {'type': 'struct', 'fields': ["
+    "   {'id': 16, 'name': 'x', 'required': true, 'type': 'int'}]}}]}}";
+
+static const char ADD_SPEC[] =
+    "{'requirements': [], 'updates': [{'action': 'add-spec', 'spec': {'fields': ["
+    " {'source-id': 1, 'name': 'p1', 'transform': 'identity'},"
+    " {'source-id': 2, 'name': 'p2', 'transform': 'truncate[2]'},"
+    " {'source-id': 3, 'name': 'p3', 'transform': 'identity'},"
+    " {'source-id': 4, 'name': 'p4', 'transform': 'day'},"
+    " {'source-id': 5, 'name': 'p5', 'transform': 'identity'},"
+    " {'source-id': 6, 'name': 'p6', 'transform': 'identity'},"
+    " {'source-id': 7, 'name': 'p7', 'transform': 'identity'}]}}]}";
+
+const table_metadata *fuzz_wide_table(void)
+{
+    static table_metadata table;
+    if (table.uuid)
+        return &table;
+    arena *memory = fuzz_lasting_memory();
+    error failure, *err = &failure;
+    json_cursor request = parse_quoted(WIDE_TABLE, memory, err);
+    json_cursor change = parse_quoted(ADD_SPEC, memory, err);
+    table_metadata created;
+    table_commit commit;
+    bool changed;
+    REQUIRE_OK(
+        table_create(&request, FUZZ_UUID, FUZZ_LOCATION, FUZZ_NOW_MS, memory, &created, err));
+    REQUIRE_OK(table_commit_parse(&change, memory, &commit, err));
+    REQUIRE_OK(table_commit_apply(&commit, &created, FUZZ_NOW_MS, memory, &table, &changed, err));
+    return &table;
+}

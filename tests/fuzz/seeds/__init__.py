@@ -1,0 +1,1 @@
+"""The fuzz targets' first inputs. Each function yields the inputs of one target by name."""
