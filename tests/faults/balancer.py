@@ -13,6 +13,7 @@ from faults.history import ACKNOWLEDGED, REFUSED, UNKNOWN
 
 MOST_ATTEMPTS = 4
 SHUN_SECONDS = 1
+IDLE_SECONDS = 30  # Well before the server cuts an idle connection off.
 CHANCE_OF_CLOSING = 0.1
 
 
@@ -33,7 +34,7 @@ class Balancer:
         self.patience = patience
         self.headers = {}
         self.statuses = Counter()
-        self.errors = set()  # Each status of 500 and above, with its message.
+        self.errors = set()  # Each status of 500 and above, or None, with its cause.
         self.resends = 0
         self.connections_made = 0
         self._failed_at = {}
@@ -46,7 +47,7 @@ class Balancer:
         self._local.connections = {}
 
     def leave(self):
-        for connection in self._local.connections.values():
+        for connection, _ in self._local.connections.values():
             connection.close()
 
     def _choose(self):
@@ -60,22 +61,30 @@ class Balancer:
             self.connections_made += 1
         return http.client.HTTPConnection("127.0.0.1", port, timeout=self.patience)
 
+    def _reuse(self, port):
+        connection, idle_since = self._local.connections.pop(port, (None, 0))
+        if connection and time.monotonic() - idle_since > IDLE_SECONDS:
+            connection.close()
+            return None
+        return connection
+
     def send(self, method, path, body=None, headers=None):
         """One attempt. A body that is not bytes goes as JSON."""
         port = self._choose()
-        connection = self._local.connections.pop(port, None) or self._connect(port)
+        connection = self._reuse(port) or self._connect(port)
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         try:
             connection.request(method, path, content, self.headers | (headers or {}))
             answer = connection.getresponse()
             text = answer.read()
-        except (OSError, http.client.HTTPException):
+        except (OSError, http.client.HTTPException) as failure:
+            self.errors.add((None, repr(failure)))
             self._failed_at[port] = time.monotonic()
             reply = Reply(None, None)
         else:
             reply = Reply(answer.status, json.loads(text) if text else None)
         if reply.status and self._local.choices.random() > CHANCE_OF_CLOSING:
-            self._local.connections[port] = connection
+            self._local.connections[port] = (connection, time.monotonic())
         else:
             connection.close()
         with self._lock:

@@ -163,6 +163,17 @@ class Load:
         for step in steps:
             wait_until(lambda step=step: self.done[step] > before[step], f"{step} to succeed", 120)
 
+    def wait_for_deletions(self):
+        """Returns once each task that deletes files has done so."""
+
+        def have_deleted():
+            self.jobs = self._insist(self.balancer.need, "GET", JOBS).body["jobs"]
+            return set(self._deleted_files()) == {"expire-snapshots", "remove-orphans", "purge"}
+
+        self.balancer.join(self.seed)
+        wait_until(have_deleted, "each task to delete a file", 120)
+        self.balancer.leave()
+
     def _insist(self, action, *arguments):
         deadline = time.monotonic() + 120
         while True:
@@ -463,8 +474,7 @@ class Load:
 
     # Figures
 
-    def deleted_files(self):
-        """By task, once the load has finished."""
+    def _deleted_files(self):
         counts = Counter()
         for job in self.jobs:
             counts[job["task"]] += job.get("result", {}).get("deleted-files", 0)
@@ -482,5 +492,5 @@ class Load:
             "connections": self.balancer.connections_made,
             "statuses": dict(self.balancer.statuses),
             "jobs": dict(Counter(job["state"] for job in self.jobs)),
-            "files deleted": dict(self.deleted_files()),
+            "files deleted": dict(self._deleted_files()),
         }

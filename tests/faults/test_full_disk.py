@@ -138,6 +138,5 @@ def test_the_mixed_load_loses_nothing_and_goes_on_once_there_is_room(disk):
                 disk.make_room()
             load.wait_for(mixed.WEIGHTS)
         assert_sound(load.finish())
-        assert None not in load.balancer.statuses
         unclear = {error for error in load.balancer.errors if "disk is full" not in error[1]}
         assert unclear == set()

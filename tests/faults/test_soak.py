@@ -23,12 +23,13 @@ SAMPLES = 360
 STEPS_A_SECOND = 8
 CLIENTS = 8
 DATABASE_CONNECTIONS = 8
+STORAGE_CONNECTIONS = 128 + 64
 MIB = 1 << 20
 # The cache fills, and what has a lifetime comes to its end, early in the run.
 SOAK_FLAGS = (
     *("--cache-size", "4MiB", "--database-connections", str(DATABASE_CONNECTIONS)),
     *("--token-lifetime", "5m", "--idempotency-lifetime", "1m", "--plan-lifetime", "1m"),
-    *("--maintenance-interval", "10s", "--log-level", "info"),
+    *("--maintenance-interval", "10s"),
 )
 
 
@@ -38,7 +39,8 @@ class Sample(NamedTuple):
     descriptors: int
     client_connections: int
     database_connections: int
-    other_files: int
+    storage_connections: int
+    other_descriptors: int
 
 
 def _sockets(server):
@@ -51,7 +53,7 @@ def _sockets(server):
     }
 
 
-def measure(server, database):
+def measure(server, backend):
     """By the kernel's account, and not the server's own."""
     process = Path(f"/proc/{server.process.pid}")
     status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
@@ -61,29 +63,31 @@ def measure(server, database):
             links.append(os.readlink(descriptor))
     sockets = _sockets(server)
     ports = [sockets[link] for link in links if link in sockets]
-    if isinstance(database, SqliteDatabase):
-        connections = links.count(f"{database.url}-wal")
+    clients = sum(local == server.port for local, _ in ports)
+    if backend.name == "sqlite":
+        database, storage = links.count(f"{backend.database.url}-wal"), 0
+        of_database = sum(link.startswith(backend.database.url) for link in links)
     else:
-        connections = sum(remote == database.cluster.port for _, remote in ports)
-    return Sample(
-        resident=int(status["VmRSS"].split()[0]) * 1024,
-        threads=int(status["Threads"]),
-        descriptors=len(links),
-        client_connections=sum(local == server.port for local, _ in ports),
-        database_connections=connections,
-        other_files=sum(link[0] == "/" and not link.startswith(database.url) for link in links),
-    )
+        remotes = [remote for _, remote in ports]
+        database = of_database = remotes.count(backend.database.cluster.port)
+        storage = remotes.count(backend.storage.minio.port)
+    others = len(links) - clients - of_database - storage
+    resident, threads = int(status["VmRSS"].split()[0]) * 1024, int(status["Threads"])
+    return Sample(resident, threads, len(links), clients, database, storage, others)
 
 
 class Watched:
     def __init__(self, backend, server):
         self.name = f"{backend.name} {server.folder.name}"
-        self.server, self.database = server, backend.database
+        self.server, self.backend = server, backend
         self.samples = []
         self.at_first = self.at_last = self.measure()
 
     def measure(self):
-        return measure(self.server, self.database)
+        return measure(self.server, self.backend)
+
+    def most(self):
+        return Sample(*map(max, zip(*self.samples, self.at_last, strict=True)))
 
     def sixths(self, what):
         """The median in each sixth of the run."""
@@ -92,23 +96,24 @@ class Watched:
         return [statistics.median(values[part * size :][:size]) for part in range(6)]
 
     def has_come_to_rest(self):
+        """The pools keep their connections. With each of libcurl's go two more descriptors."""
         now = self.at_last = self.measure()
+        allowed = self.at_first.other_descriptors + 2 * self.most().storage_connections
         return not now.client_connections and (
-            now.threads <= self.at_first.threads and now.other_files <= self.at_first.other_files
+            now.threads <= self.at_first.threads and now.other_descriptors <= allowed
         )
 
     def report(self):
         figures = {what: self.sixths(what) for what in Sample._fields}
         figures["resident"] = [round(size / MIB, 1) for size in figures["resident"]]
-        figures["most"] = Sample(*map(max, zip(*self.samples, strict=True)))._asdict()
-        return figures | {"at first": self.at_first._asdict(), "at last": self.at_last._asdict()}
+        ends = {"most": self.most(), "at first": self.at_first, "at last": self.at_last}
+        return figures | {name: sample._asdict() for name, sample in ends.items()}
 
     def assert_level(self):
-        resident, descriptors = self.sixths("resident"), self.sixths("descriptors")
+        resident, most = self.sixths("resident"), self.most()
         assert resident[-1] <= resident[2] * 1.1, self.name
-        assert descriptors[-1] <= descriptors[2] + CLIENTS, self.name
-        most = max(sample.database_connections for sample in self.samples)
-        assert 0 < most <= DATABASE_CONNECTIONS, self.name
+        assert 0 < most.database_connections <= DATABASE_CONNECTIONS, self.name
+        assert most.storage_connections <= STORAGE_CONNECTIONS, self.name
         assert self.server.client.metric("growler_cache_evictions_total") > 0, self.name
 
 
@@ -152,7 +157,6 @@ def test_memory_levels_off_and_nothing_leaks(backend, tmp_path, capsys):
         for load in loads.values():
             assert_sound(load.history)
             assert set(load.done) >= {*WEIGHTS, "purge_pair"}
-            assert None not in load.balancer.statuses
             assert load.balancer.errors == set()
         for each in watched:
             each.assert_level()

@@ -1,0 +1,104 @@
+"""Three replicas on PostgreSQL and MinIO, under the mixed load and real faults."""
+
+import json
+import os
+import uuid
+from collections import Counter
+from contextlib import ExitStack
+
+import pytest
+
+import support.server
+from faults import load as mixed
+from faults import nemesis
+from faults.checker import assert_sound, violations
+from faults.history import ACKNOWLEDGED
+from support.databases import Postgres
+from support.processes import wait_until
+from support.proxies import PostgresProxy, S3Proxy
+from support.server import Backend
+from support.storages import S3Storage
+
+SEED = int(os.environ.get("GROWLER_CHAOS_SEED", 1))
+SECONDS = 220
+
+
+@pytest.fixture(scope="module")
+def durable_postgres():
+    with Postgres(durable=True) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def shared(durable_postgres, minio, tmp_path):
+    database, storage = durable_postgres.create_database(), S3Storage(minio, uuid.uuid4().hex)
+    settings = "SELECT setting FROM pg_settings WHERE name IN ('fsync', 'synchronous_commit')"
+    assert database.query(settings) == [{"setting": "on"}] * 2
+    with Backend("postgres", database, storage, tmp_path) as backend:
+        yield backend
+
+
+@pytest.mark.timeout(SECONDS + 600)
+def test_nothing_is_lost_under_real_faults(shared, is_short, capsys):
+    with ExitStack() as stack:
+        replicas = []
+        for _ in range(3):
+            database = stack.enter_context(PostgresProxy(shared.database.cluster))
+            storage = stack.enter_context(S3Proxy(shared.storage.minio))
+            flags = (*mixed.FLAGS, *nemesis.FLAGS)
+            server = shared.start(*flags, database_proxy=database, s3_proxy=storage)
+            replicas.append(nemesis.Replica(server, database, storage))
+        # Less patience than the server has, so that resends race with their originals.
+        options = {"rate": 40, "patience": 2, "writes_per_pair": 40}
+        load = mixed.Load(shared.servers, shared.storage, seed=SEED, **options)
+        faults = nemesis.Nemesis(shared, replicas, load.history, SEED)
+        with load.running(clients=12):
+            faults.run(0 if is_short else SECONDS, commits_between=5 if is_short else 20)
+            load.wait_for({*mixed.WEIGHTS, "purge_pair"} - set(load.done))
+            load.wait_for_deletions()
+        history = load.finish()
+
+    with capsys.disabled():
+        print("\n" + json.dumps({"faults": faults.dealt} | load.report()))
+    assert_sound(history)
+    assert set(faults.dealt) == {*nemesis.PROCESS_FAULTS, *nemesis.NETWORK_FAULTS}
+    assert load.balancer.resends > 0
+    assert load.balancer.statuses[503] > 0
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("kind", ["data/*.parquet", "metadata/snap-*", "metadata/*-m0.avro"])
+def test_the_load_notices_a_missing_file(backend, storage, kind):
+    server = backend.start(*mixed.FLAGS)
+    load = mixed.Load([server], storage, seed=SEED, rate=1000, patience=60, pairs=1)
+    with load.running(clients=1, weights={"upload": 1}):
+        load.wait_for(["upload"])
+    victim = next(file for file in storage.list() if storage.path(file).match(kind))
+    storage.delete(victim)
+    assert ("missing file", victim) in violations(load.finish())
+
+
+def race(backend):
+    """The history of replicas that append to one pair of tables, with no fault at all."""
+    replicas = [backend.start(*mixed.FLAGS) for _ in range(3)]
+    load = mixed.Load(replicas, backend.storage, seed=SEED, rate=1000, patience=60, pairs=1)
+    with load.running(weights={"upload": 3, "engine_append": 1, "plan": 1}):
+        wait_until(lambda: len(load.history.writes) >= 100, "a hundred writes")
+    return load.finish()
+
+
+def test_the_checker_catches_a_server_without_the_swap(shared, monkeypatch, capsys):
+    binary = support.server.BINARY
+    monkeypatch.setattr(support.server, "BINARY", binary.with_name("growler-no-swap"))
+    history = race(shared)
+    found = Counter(each.rule for each in violations(history))
+    acknowledged = sum(write.outcome == ACKNOWLEDGED for write in history.writes)
+    with capsys.disabled():
+        print(f"\nWithout the swap: {acknowledged} writes acknowledged; {dict(found)}")
+    assert found["lost"] > 0
+
+
+def test_the_same_race_is_sound_with_the_swap(shared):
+    assert_sound(race(shared))
+    lost_swaps = 'growler_swaps_total{outcome="lost"}'
+    assert sum(server.client.metric(lost_swaps) for server in shared.servers) > 0
