@@ -39,9 +39,22 @@ void utf8_encode(buffer *out, uint32_t code)
         buffer_byte(out, (char)(0x80 | (code >> (6 * trailing) & 0x3F)));
 }
 
+/* How many bytes at the start are surely printable ASCII, looking at eight at a time. */
+static size_t plain_prefix_size(slice text)
+{
+    const uint64_t each = 0x0101010101010101U;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= text.size; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        if ((word | (word + each) | (word - 0x20 * each)) & 0x80 * each)
+            break;
+    }
+    return at;
+}
+
 bool utf8_is_valid(slice text)
 {
-    for (size_t at = 0, step; at < text.size; at += step) {
+    for (size_t at = plain_prefix_size(text), step; at < text.size; at += step) {
         step = utf8_decode((slice){text.data + at, text.size - at}, NULL);
         if (step == 0)
             return false;
@@ -60,18 +73,12 @@ slice utf8_prefix(slice text, size_t characters)
 bool utf8_has_control(slice text)
 {
     const unsigned char *bytes = (const unsigned char *)text.data;
-    for (size_t i = 0; i < text.size; i++) {
+    for (size_t i = plain_prefix_size(text); i < text.size; i++) {
         bool is_c1 = bytes[i] == 0xC2 && i + 1 < text.size && bytes[i + 1] < 0xA0;
         if (bytes[i] < 0x20 || bytes[i] == 0x7F || is_c1)
             return true;
     }
     return false;
-}
-
-static void write_hex_byte(buffer *out, char byte, const char *digits)
-{
-    buffer_byte(out, digits[(unsigned char)byte >> 4]);
-    buffer_byte(out, digits[byte & 0xF]);
 }
 
 /* The byte that two hexadecimal digits spell, or -1. */
@@ -89,9 +96,10 @@ static int read_hex_byte(const char *pair)
 
 void hex_encode(buffer *out, slice bytes)
 {
-    buffer_reserve(out, bytes.size * 2);
-    for (size_t i = 0; i < bytes.size; i++)
-        write_hex_byte(out, bytes.data[i], "0123456789abcdef");
+    char *digits = buffer_reserve(out, bytes.size * 2);
+    for (size_t i = 0; i < bytes.size * 2; i++)
+        digits[i] = "0123456789abcdef"[(unsigned char)bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 0xF];
+    buffer_advance(out, bytes.size * 2);
 }
 
 bool hex_decode(slice text, arena *memory, slice *bytes)
@@ -118,8 +126,7 @@ void percent_encode(buffer *out, slice text, const char *keep)
             (byte && (strchr("-._~", byte) || strchr(keep, byte)))) {
             buffer_byte(out, byte);
         } else {
-            buffer_byte(out, '%');
-            write_hex_byte(out, byte, "0123456789ABCDEF");
+            buffer_printf(out, "%%%02X", (unsigned char)byte);
         }
     }
 }

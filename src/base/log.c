@@ -1,7 +1,10 @@
 #include "growler/base/log.h"
 
-#include <stdio.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "growler/base/clock.h"
 #include "growler/base/encoding.h"
@@ -95,7 +98,13 @@ static buffer begin_line(log_level level, arena *memory)
 static void end_line(buffer *line)
 {
     buffer_text(line, line_format == LOG_JSON ? "}\n" : "\n");
-    (void)fwrite(line->data, 1, line->size, stderr);
+    /* The kernel keeps a short write whole, so only a long one need keep others waiting. */
+    static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    (line->size <= PIPE_BUF ? pthread_rwlock_rdlock : pthread_rwlock_wrlock)(&lock);
+    ssize_t written = 1;
+    for (size_t done = 0; done < line->size && written > 0; done += (size_t)written)
+        written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, line->data + done, line->size - done));
+    pthread_rwlock_unlock(&lock);
 }
 
 void log_write(log_level level, const char *format, ...)

@@ -326,6 +326,8 @@ spliced_reply document_reply(const catalog_call *call, const document *version, 
                          ? fetch_form(call, version, *form, make_deflated, &rest)
                          : (slice){0};
     form->gzip = deflated.size > 0;
+    if (!form->gzip && !form->refs_only && head.size == 1)
+        return (spliced_reply){.body = version->reply};
     if (!form->gzip)
         return (spliced_reply){.before = head, .body = rest};
 

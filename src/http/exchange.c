@@ -15,6 +15,7 @@ enum {
     MAX_DISCARDED_SIZE = 1024 * 1024,
     /* So much room is made for a body without asking who sends it. */
     MAX_UNADMITTED_SIZE = 1024 * 1024,
+    LARGEST_JOINED_SIZE = 32 * 1024,
     LONGEST_LINGER_MS = 10000,
     LINGER_SILENCE_MS = 1000,
 };
@@ -91,6 +92,25 @@ static void add_header(struct MHD_Response *reply, const char *name, const char 
         log_write(LOG_WARN, "A reply goes without its %s header, whose value is invalid", name);
 }
 
+/* The library sends one buffer together with the headers, but pieces in a packet of their own. */
+static struct MHD_Response *reply_of(const http_response *response, arena *memory)
+{
+    const struct MHD_IoVec pieces[] = {{response->before.data, response->before.size},
+                                       {response->body.data, response->body.size},
+                                       {response->after.data, response->after.size}};
+    slice whole = response->body;
+    if (whole.size < content_size(response)) {
+        if (content_size(response) > LARGEST_JOINED_SIZE)
+            return MHD_create_response_from_iovec(pieces, COUNT_OF(pieces), NULL, NULL);
+        buffer joined = buffer_new(memory);
+        buffer_reserve(&joined, content_size(response));
+        for (size_t i = 0; i < COUNT_OF(pieces); i++)
+            buffer_append(&joined, (slice){pieces[i].iov_base, pieces[i].iov_len});
+        whole = buffer_slice(&joined);
+    }
+    return MHD_create_response_from_buffer(whole.size, (void *)whole.data, MHD_RESPMEM_PERSISTENT);
+}
+
 static enum MHD_Result respond(http_exchange *self)
 {
     if (!watch_allow_until(self->socket, INT64_MAX))
@@ -99,11 +119,7 @@ static enum MHD_Result respond(http_exchange *self)
     watch_allow_until(self->socket, clock_steady_ms() + self->server->options.idle_timeout_ms +
                                         (int64_t)(content_size(&response) / SLOWEST_BYTES_PER_MS));
 
-    const struct MHD_IoVec pieces[] = {{response.before.data, response.before.size},
-                                       {response.body.data, response.body.size},
-                                       {response.after.data, response.after.size}};
-    struct MHD_Response *reply =
-        MHD_create_response_from_iovec(pieces, COUNT_OF(pieces), NULL, NULL);
+    struct MHD_Response *reply = reply_of(&response, self->request.memory);
     if (!reply)
         return MHD_NO;
     if (response.content_type)

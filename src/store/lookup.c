@@ -3,6 +3,10 @@
  * starts the query, so no answer is older than its question.
  */
 
+#include <errno.h>
+#include <semaphore.h>
+#include <unistd.h>
+
 #include "growler/base/clock.h"
 #include "growler/store/objects.h"
 #include "session.h"
@@ -14,13 +18,12 @@ enum {
 typedef enum {
     LOOKUP_WAITING,
     LOOKUP_LEADING,
-    LOOKUP_TAKEN,
-    LOOKUP_ANSWERED
+    LOOKUP_TAKEN
 } lookup_state;
 
 typedef struct lookup {
     TAILQ_ENTRY(lookup) link;
-    pthread_cond_t wake;
+    sem_t wake; /* not a condition, whose many waiters would wake only to queue for the mutex */
     lookup_state state;
     const object_key *key;
     arena *memory;
@@ -29,22 +32,33 @@ typedef struct lookup {
     bool succeeded;
 } lookup;
 
-static lookup_state wait_for_answer_or_lead(store *database, lookup *self)
+static bool join_or_lead(store *database, lookup *self)
 {
-    int64_t deadline = clock_steady_ms() + database->options.timeout_ms;
     SCOPED_LOCK(&database->lookup_mutex);
     TAILQ_INSERT_TAIL(&database->lookups, self, link);
-    if (!database->lookup_has_leader) {
-        database->lookup_has_leader = true;
-        self->state = LOOKUP_LEADING;
-    }
-    while (self->state == LOOKUP_WAITING &&
-           condition_wait_until(&self->wake, &database->lookup_mutex, deadline))
-        continue;
-    while (self->state == LOOKUP_TAKEN)
-        pthread_cond_wait(&self->wake, &database->lookup_mutex);
-    if (self->state == LOOKUP_WAITING)
-        TAILQ_REMOVE(&database->lookups, self, link);
+    bool leads = !database->lookup_has_leader;
+    database->lookup_has_leader = true;
+    return leads;
+}
+
+static bool give_up(store *database, lookup *self)
+{
+    SCOPED_LOCK(&database->lookup_mutex);
+    TRY(self->state == LOOKUP_WAITING);
+    TAILQ_REMOVE(&database->lookups, self, link);
+    return true;
+}
+
+/* LOOKUP_TAKEN once it has been answered, and LOOKUP_WAITING after the deadline. */
+static lookup_state wait_for_answer_or_lead(store *database, lookup *self)
+{
+    if (join_or_lead(database, self))
+        return LOOKUP_LEADING;
+    /* By the wall clock, since ThreadSanitizer does not know sem_clockwait. */
+    int64_t until = clock_now_ms() + database->options.timeout_ms;
+    struct timespec deadline = {until / 1000, until % 1000 * 1000000};
+    if (TEMP_FAILURE_RETRY(sem_timedwait(&self->wake, &deadline)) != 0 && !give_up(database, self))
+        TEMP_FAILURE_RETRY(sem_wait(&self->wake));
     return self->state;
 }
 
@@ -95,26 +109,32 @@ static void answer(store *database, lookup **taken, size_t count)
     }
 }
 
-static void hand_over(store *database, lookup **taken, size_t count)
+static lookup *choose_next_leader(store *database)
 {
     SCOPED_LOCK(&database->lookup_mutex);
     lookup *next = TAILQ_FIRST(&database->lookups);
     database->lookup_has_leader = next != NULL;
-    if (next) {
+    if (next)
         next->state = LOOKUP_LEADING;
-        pthread_cond_signal(&next->wake);
-    }
-    for (size_t i = 0; i < count; i++) {
-        taken[i]->state = LOOKUP_ANSWERED;
-        pthread_cond_signal(&taken[i]->wake);
-    }
+    return next;
+}
+
+/* The first that was taken is the leader. The next is chosen last, so that it finds more waiting.
+ */
+static void hand_over(store *database, lookup **taken, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        sem_post(&taken[i]->wake);
+    lookup *next = choose_next_leader(database);
+    if (next)
+        sem_post(&next->wake);
 }
 
 bool store_look_up(store *database, const object_key *key, arena *memory, object_row *row,
                    error *err)
 {
-    lookup self = {
-        .wake = PTHREAD_COND_INITIALIZER, .key = key, .memory = memory, .row = row, .err = err};
+    lookup self = {.key = key, .memory = memory, .row = row, .err = err};
+    sem_init(&self.wake, 0, 0);
     lookup_state state = wait_for_answer_or_lead(database, &self);
     if (state == LOOKUP_LEADING) {
         lookup *taken[MOST_IN_ONE_QUERY];
@@ -122,7 +142,7 @@ bool store_look_up(store *database, const object_key *key, arena *memory, object
         answer(database, taken, count);
         hand_over(database, taken, count);
     }
-    pthread_cond_destroy(&self.wake);
+    sem_destroy(&self.wake);
     return state == LOOKUP_WAITING
                ? fail(err, ERROR_UNAVAILABLE, "The database did not answer in time")
                : self.succeeded;

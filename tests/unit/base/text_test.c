@@ -123,3 +123,16 @@ TEST(a_head_of_any_size_joins_a_deflated_tail_as_one_gzip_stream)
         ck_assert(slice_equal(buffer_slice(&read), buffer_slice(&plain)));
     }
 }
+
+TEST(each_byte_is_judged_alike_wherever_it_stands_in_a_long_text)
+{
+    for (int byte = 0; byte < 256; byte++) {
+        for (size_t at = 0; at < 20; at++) {
+            char text[] = " ~ ~ plain ASCII ~ ~";
+            text[at] = (char)byte;
+            slice whole = {text, sizeof text - 1};
+            ck_assert(utf8_is_valid(whole) == (byte < 0x80));
+            ck_assert(byte >= 0x80 || utf8_has_control(whole) == (byte < 0x20 || byte == 0x7F));
+        }
+    }
+}
