@@ -3,11 +3,12 @@
 import argparse
 import shutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from bench.compare import report
 from bench.compare.limits import BUILD
-from bench.compare.peers import PEERS, JavaClient
+from bench.compare.peers import PEERS, JavaClient, install
 from bench.compare.planning import Planning
 from bench.compare.results import Results
 from bench.compare.rounds import Pace
@@ -71,6 +72,7 @@ class Run:
     def java(self):
         if not (self._java and self._java.is_running()):
             self._java = self.stack.enter_context(JavaClient(self.services))
+            self.results.describe(self._java.versions())
         return self._java
 
     def record(self, row, cells):
@@ -80,7 +82,7 @@ class Run:
 
     def peer_pace(self, rows, deadline):
         """Of the time that the timed rounds of `rows` leave, the first row gets its share."""
-        timed = len(rows) * (self.pace.rounds * self.pace.seconds * 1.3 + 3)
+        timed = len(rows) * (self.pace.rounds * self.pace.seconds * 1.3 + 5)
         share = ROWS[rows[0]][1] / (sum(ROWS[row][1] for row in rows) or 1)
         spare = deadline - self.results.elapsed - timed
         return self.pace.but(warm_up_seconds=max(self.pace.warm_up_seconds, spare * share))
@@ -110,11 +112,15 @@ class Run:
     def plan(self, planners):
         filters = {"plan-partition": "partition", "plan-bounds": "bounds"}
         files = 10_000 if self.options.short else 100_000
-        with self.results.surviving(filters, planners), Growler(self.services, "plan") as catalog:
+        columns = {name: [name] for name in planners}
+        if "growler" in columns:
+            columns["growler"].append("growler-cold")
+        everyone = [name for names in columns.values() for name in names]
+        with self.results.surviving(filters, everyone), Growler(self.services, "plan") as catalog:
             planning = Planning(self.services, self.pace, catalog, files)
             for planner in planners:
                 for row, name in filters.items():
-                    with self.results.surviving([row], [planner]):
+                    with self.results.surviving([row], columns[planner]):
                         arguments = (self.java(), name) if planner == "java" else (name,)
                         self.record(row, getattr(planning, planner)(*arguments))
 
@@ -140,10 +146,15 @@ def main():
     logs = BUILD / "bench-logs"
     shutil.rmtree(logs, ignore_errors=True)
     logs.mkdir(parents=True)
+    if options.systems & {*PEERS, "java"}:
+        # The first download does not count against the run's time. If it fails, so will they.
+        with suppress(AssertionError, OSError):
+            install()
     results = Results(options.output, options.is_trial)
     with start_services(logs, options.statements) as services, ExitStack() as stack:
         results.describe(services.describe())
         Run(options, services, results, stack).everything()
+    print("", *report.comparisons(results.rows).values(), sep="\n\n", end="\n\n")
     print(f"Took {results.elapsed:.0f} s. Results: {options.output}. Logs: {logs}")
     return 1 if results.failures else 0
 

@@ -3,15 +3,17 @@
 import os
 import re
 import resource
+from contextlib import suppress
 from pathlib import Path
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 
 
-def _ticks(stat, fields):
-    """The sum of the first `fields` of utime, stime, cutime and cstime. 0 once it has ended."""
+def _ticks(pid):
+    """The sum of utime, stime, cutime and cstime. 0 once the process has ended."""
     try:
-        return sum(map(int, stat.read_text().rpartition(")")[2].split()[11 : 11 + fields]))
+        stat = Path(f"/proc/{pid}/stat").read_text()
+        return sum(map(int, stat.rpartition(")")[2].split()[11:15]))
     except (FileNotFoundError, ProcessLookupError):
         return 0
 
@@ -19,19 +21,17 @@ def _ticks(stat, fields):
 def cpu_seconds(pid):
     """Of a process and of its main thread's children, living or not."""
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return _TICK * sum(_ticks(Path(f"/proc/{each}/stat"), 4) for each in (pid, *children))
+    return _TICK * sum(_ticks(each) for each in (pid, *children))
 
 
 def compiler_seconds(pid):
-    """The part of a JVM's time that its JIT compilers have taken."""
-    ticks = 0
+    """How long a JVM's optimising compiler has had work: running, or waiting for a core."""
+    nanoseconds = 0
     for task in Path(f"/proc/{pid}/task").iterdir():
-        try:
-            if "CompilerThre" in (task / "comm").read_text():
-                ticks += _ticks(task / "stat", 2)
-        except (FileNotFoundError, ProcessLookupError):
-            continue
-    return _TICK * ticks
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if (task / "comm").read_text().startswith("C2 Compiler"):
+                nanoseconds += sum(map(int, (task / "schedstat").read_text().split()[:2]))
+    return nanoseconds / 1e9
 
 
 def generator_seconds():

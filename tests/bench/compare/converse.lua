@@ -26,7 +26,7 @@ end
 local method, path, body, expected, count, last, start, stop
 local fields, latencies, refusals = {}, {}, {}
 local is_rehearsal, began, sent
-local acknowledged, wrong, unanswered, complaint = "null", 0, 0, ""
+local acknowledged, in_time, wrong, unanswered, complaint = "null", 0, 0, 0, ""
 
 function init(arguments)
   method, path, body, expected = unpack(arguments, 1, 4)
@@ -66,6 +66,7 @@ function response(status, _, reply)
     refusals[#refusals + 1], complaint = status, reply
   elseif reply:find(filled(expected), 1, true) then
     latencies[#latencies + 1], acknowledged = ended - sent, fields.count
+    in_time = in_time + (ended < stop and 1 or 0)
   else
     wrong, complaint = wrong + 1, reply
   end
@@ -73,9 +74,9 @@ function response(status, _, reply)
     return
   end
   io.write(string.format(
-    '{"writer":%d,"began":%d,"ended":%d,"acknowledged":%s,"wrong":%d,"unanswered":%d,'
-      .. '"complaint":"%s","refusals":[%s],"latencies":[%s]}\n',
-    writer, began, ended, acknowledged, wrong, unanswered,
+    '{"writer":%d,"began":%d,"ended":%d,"acknowledged":%s,"in_time":%d,"wrong":%d,'
+      .. '"unanswered":%d,"complaint":"%s","refusals":[%s],"latencies":[%s]}\n',
+    writer, began, ended, acknowledged, in_time, wrong, unanswered,
     complaint:sub(1, 300):gsub('[%c"\\\128-\255]', " "),
     table.concat(refusals, ","), table.concat(latencies, ",")))
   io.flush()

@@ -28,6 +28,12 @@ class Outcome:
     latencies_ms: list = field(default_factory=list)
     refusals: Counter = field(default_factory=Counter)
     acknowledged: dict = field(default_factory=dict)
+    rate_in_time: float = 0
+
+    @property
+    def rate(self):
+        """Over the whole round, or without its tail if the last replies were slow to come."""
+        return max(self.accepted / self.seconds, self.rate_in_time)
 
     @classmethod
     def of_writers(cls, writers):
@@ -89,6 +95,8 @@ def converse(system, path, body, expected, writers, seconds, most=10**6, may_ref
     assert len(reports) == writers, f"{writers - len(reports)} connections got no last reply"
 
     outcome = Outcome.of_writers(reports)
+    if may_refuse:
+        outcome.rate_in_time = sum(report["in_time"] for report in reports) / seconds
     for report in reports:
         assert not report["wrong"], f"a reply lacks {expected}: {report['complaint']}"
         assert not report["unanswered"], "a connection was closed without a reply"

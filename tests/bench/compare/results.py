@@ -13,11 +13,18 @@ def number(value):
     return f"{round(value, places):,.{max(0, places)}f}"
 
 
-def figure(cell):
+def headline(cell):
     if "median" not in cell:
-        return cell.get("skipped") or "failed"
-    unit = cell["unit"] if cell["unit"].startswith("/") else f" {cell['unit']}"
-    return f"{number(cell['median'])}{unit} ({number(cell['low'])} to {number(cell['high'])})"
+        return "failed" if "failed" in cell else cell.get("skipped", "")
+    return number(cell["median"]) + ("" if cell["unit"] == "/s" else " ") + cell["unit"]
+
+
+def figure(cell):
+    if "low" in cell:
+        return f"{headline(cell)} ({number(cell['low'])} to {number(cell['high'])})"
+    if cell.get("cache"):
+        return f"{headline(cell)}, and {number(cell['cache'])} MiB of cache"
+    return headline(cell)
 
 
 def _progress(cell):
@@ -48,6 +55,10 @@ class Results:
     @property
     def elapsed(self):
         return time.monotonic() - self._began
+
+    @property
+    def rows(self):
+        return self._content["rows"]
 
     def describe(self, facts):
         self._content["setup"] |= facts

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from bench.compare import accounting
 
 RATE, TIME = "/s", "ms"
+GENTLE_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Contender:
     """`run(seconds)` gives an Outcome. `prepare()` and `check(outcome)` are not accounted for.
 
     `server` and `client` have a `pid`. Without a server, the generator's time counts as its.
+    `run_gently(seconds)` is the same work from one connection, with which a JVM starts to warm up:
+    under full load its compiler would get a small fraction of a core.
     """
 
     run: Callable
@@ -34,6 +37,7 @@ class Contender:
     client: object = None
     prepare: Callable = lambda: None
     check: Callable = lambda _: None
+    run_gently: Callable = None
 
 
 def spread(values, unit):
@@ -66,19 +70,20 @@ class _Series:
             clocks["client"] += accounting.cpu_seconds(client.pid)
         return clocks | {"machine": accounting.machine_seconds()}
 
+    def warm_gently(self, seconds, until):
+        started = time.monotonic()
+        while self.contender.run_gently and time.monotonic() < until:
+            self.contender.prepare()
+            self.contender.run_gently(seconds)
+        self.warm_up_seconds += time.monotonic() - started
+
     def round(self, seconds, is_timed):
         self.contender.prepare()
         before, started = self._clocks(), time.monotonic()
         outcome = self.contender.run(seconds)
         elapsed, after = time.monotonic() - started, self._clocks()
         self.contender.check(outcome)
-        if not is_timed and not outcome.accepted:
-            return
-        assert outcome.accepted, f"nothing was accepted; refused: {dict(outcome.refusals)}"
-        if self.unit == RATE:
-            value = outcome.accepted / outcome.seconds
-        else:
-            value = statistics.median(outcome.latencies_ms)
+        value = outcome.rate if self.unit == RATE else statistics.median(outcome.latencies_ms)
         if is_timed:
             self.values.append(value)
             self.accepted += outcome.accepted
@@ -90,6 +95,7 @@ class _Series:
             self.warm_up_seconds += elapsed
 
     def cell(self):
+        assert self.accepted, f"nothing was accepted; refused: {dict(self.refusals)}"
         cpu = dict(self.cpu)
         compiler, machine = cpu.pop("compiler", 0), cpu.pop("machine")
         capacity = self.wall_seconds * os.cpu_count()
@@ -98,7 +104,7 @@ class _Series:
             "refusals": dict(self.refusals),
             "cpu_ms": {name: 1000 * used / self.accepted for name, used in cpu.items()},
             "warm_up": {"seconds": self.warm_up_seconds, "rounds": self.warm_up},
-            "compiler_share": compiler / capacity,
+            "compiler_share": compiler / self.wall_seconds,
             "foreign_share": max(0, machine - sum(cpu.values())) / capacity,
         }
 
@@ -106,10 +112,14 @@ class _Series:
 def measure(services, pace, unit, contenders):
     """Returns a cell for each contender. They alternate, so a slow minute hits all alike."""
     series = {name: _Series(services, each, unit) for name, each in contenders.items()}
-    warm_until = time.monotonic() + pace.warm_up_seconds
-    while time.monotonic() < warm_until:
+    began = time.monotonic()
+    for each in series.values():
+        each.warm_gently(min(2, pace.seconds), began + GENTLE_SHARE * pace.warm_up_seconds)
+    is_warm = not pace.warm_up_seconds
+    while not is_warm:
         for each in series.values():
             each.round(pace.seconds, is_timed=False)
+        is_warm = time.monotonic() >= began + pace.warm_up_seconds
     os.sync()
     for _ in range(pace.rounds):
         for each in series.values():

@@ -15,7 +15,6 @@ from bench.compare.services import Services
 from bench.compare.systems import Catalog
 from bench.measuring import PlainClient
 from support import bodies
-from support.client import ok
 
 CONNECTIONS = 32
 
@@ -29,6 +28,10 @@ class Trial:
     pace: Pace
     has_limit: bool
     java: object = None
+
+    def lengthen_rounds(self):
+        """Writers that start together on one table collide, and need seconds to spread out."""
+        self.pace = self.pace.but(rounds=min(3, self.pace.rounds), seconds=3 * self.pace.seconds)
 
     def measure(self, unit, own, limit=None):
         contenders = {self.catalog.name: own} | ({"limit": limit} if limit else {})
@@ -82,7 +85,9 @@ def load(snapshots, trial):
     unchecked = partial(flood, catalog.url + path, catalog.headers, size, CONNECTIONS)
     checked(0.2)
     # A flood abandons the requests in flight at its end, which would count against a slow server.
-    own = Contender(checked if catalog.is_peer and snapshots > 10 else unchecked, catalog)
+    own = Contender(checked if catalog.is_peer else unchecked, catalog)
+    if catalog.is_peer:
+        own.run_gently = partial(converse, catalog, path, None, head, 1)
 
     with ExitStack() as stack:
         limit = None
@@ -124,22 +129,23 @@ def commit(snapshots, writers, table_count, trial):
     target = f"{catalog.tables}/{stem}{'@writer@' if table_count > 1 else 0}"
     body = bodies.commit(bodies.set_properties({"writer-@writer@": "@writer@-@count@"}))
     may_refuse = catalog.is_peer and writers > 1
-    run = partial(
-        converse, catalog, target, body, '"@writer@-@count@"', writers, may_refuse=may_refuse
-    )
+    send = partial(converse, catalog, target, body, '"@writer@-@count@"', may_refuse=may_refuse)
+    own = Contender(partial(send, writers), catalog, check=check)
+    if catalog.is_peer and writers > 1:
+        own.run_gently = partial(send, 1)
     limit = None
-    if trial.has_limit and writers == table_count:
+    if writers > table_count:
+        trial.lengthen_rounds()
+    elif trial.has_limit:
         limit = bare_commits(trial.services, writers, partial(stored, paths[0]))
-    cells = trial.measure(
-        TIME if writers == 1 else RATE, Contender(run, catalog, check=check), limit
-    )
+    cells = trial.measure(TIME if writers == 1 else RATE, own, limit)
     assert _kept_snapshots(catalog, *made[0]) == kept
     cells[catalog.name] |= {"file_bytes": len(stored(paths[0])), "snapshots": kept}
     return cells
 
 
 class _Appends:
-    """Every round has a new table, since each append makes the next one dearer."""
+    """Every round has a new table of one file, since each append makes the next one dearer."""
 
     def __init__(self, catalog):
         self.catalog = catalog
@@ -158,27 +164,31 @@ class _Appends:
     def file(self, writer, count):
         return f"{self.location}/data/day=2024-01-01/{writer}-{count}.parquet"
 
-    def by_server(self, seconds):
+    def _addition(self, writer, count):
         file = bodies.kebab(
-            file_path=self.file("@writer@", "@count@"),
+            file_path=self.file(writer, count),
             file_format="parquet",
             partition=["2024-01-01"],
             record_count=1000,
             file_size_in_bytes=100_000,
         )
-        route = f"{self.catalog.own_tables}/{self.name}/snapshots"
-        return converse(self.catalog, route, {"add": [file]}, '"snapshot-id"', CONNECTIONS, seconds)
+        return f"{self.catalog.own_tables}/{self.name}/snapshots", {"add": [file]}
+
+    def by_server(self, seconds):
+        self.catalog.post(*self._addition(0, 0))
+        request = self._addition("@writer@", "@count@")
+        return converse(self.catalog, *request, '"snapshot-id"', CONNECTIONS, seconds)
 
     def check(self, outcome):
-        expected = [
+        expected = [self.file(0, 0)] + [
             self.file(writer, count)
             for writer, counts in outcome.acknowledged.items()
             for count in counts
         ]
         planned = PlainClient(self.catalog, self.catalog.headers).plan(self)
         assert sorted(planned) == sorted(expected), "the table's files are not those acknowledged"
-        snapshots = ok(self.catalog.request("GET", self.path))["metadata"]["snapshots"]
-        assert len(snapshots) == outcome.accepted, "not every append has a snapshot"
+        snapshots = self.catalog.get(self.path)["metadata"]["snapshots"]
+        assert len(snapshots) == 1 + outcome.accepted, "not every append has a snapshot"
 
 
 def append(trial):
@@ -186,16 +196,17 @@ def append(trial):
     appends = _Appends(catalog)
     if catalog.is_peer:
 
-        def by_clients(seconds):
-            return trial.java.append(catalog, appends.name, CONNECTIONS, seconds)
+        def by_clients(writers, seconds):
+            return trial.java.append(catalog, appends.name, writers, seconds)
 
         def check(_):
-            trial.java.check_appends()
+            trial.java.check_appends(catalog, appends.name)
 
-        own = Contender(by_clients, catalog, trial.java, appends.prepare, check)
+        run, gently = partial(by_clients, CONNECTIONS), partial(by_clients, 1)
+        own = Contender(run, catalog, trial.java, appends.prepare, check, gently)
     else:
         own = Contender(appends.by_server, catalog, None, appends.prepare, appends.check)
-    trial.pace = trial.pace.but(seconds=trial.pace.seconds * 1.5)
+    trial.lengthen_rounds()
     return trial.measure(RATE, own)
 
 

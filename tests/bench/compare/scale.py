@@ -14,7 +14,7 @@ CREATES_A_ROUND = 40
 
 
 def _copy_rows(database, table, source, changes):
-    """Inserts a row of `table` for each of `source`, with the columns of `old` but for `changes`."""
+    """Inserts a row for each of `source`, with the columns of `old` but for `changes`."""
     columns = database.query(
         "SELECT column_name AS name FROM information_schema.columns"
         " WHERE table_name = ? AND is_identity = 'NO'",
@@ -91,6 +91,11 @@ def _check_creates(catalog, outcome):
     assert found[0]["count"] == outcome.accepted, "an acknowledged table is missing"
 
 
+def _sizes(catalog):
+    [row] = catalog.database.query("SELECT pg_database_size(current_database()) AS size")
+    return {"database_bytes": row["size"], "cache_bytes": catalog.cache_bytes()}
+
+
 def scale(services, pace):
     """Yields each row's name and cells."""
     with Growler(services, "small") as small:
@@ -118,4 +123,5 @@ def scale(services, pace):
                 if row == "scale-create":
                     for each in contenders.values():
                         each.check = partial(_check_creates, each.server)
-                yield row, measure(services, pace, TIME, contenders)
+                cells = measure(services, pace, TIME, contenders)
+                yield row, {name: cells[name] | _sizes(contenders[name].server) for name in cells}

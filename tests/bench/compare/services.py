@@ -1,5 +1,6 @@
 """The PostgreSQL and MinIO that all systems share."""
 
+import importlib.metadata
 import os
 import platform
 import re
@@ -76,6 +77,7 @@ class Services:
                 0
             ],
             "MinIO": re.search(r"version (\S+)", output_of("minio", "--version"))[1],
+            "PyIceberg": importlib.metadata.version("pyiceberg"),
             "wrk": output_of("wrk", "--version").split()[1],
         }
 

@@ -128,6 +128,9 @@ class Catalog(Listener):
         self.probe = f"{self.base}/namespaces"
         self.tables = f"{self.base}/namespaces/{NAMESPACE}/tables"
 
+    def versions(self):
+        raise NotImplementedError
+
     def first_start(self):
         """Migrates the database, and logs in."""
         self.start()

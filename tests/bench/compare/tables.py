@@ -96,4 +96,4 @@ def register(catalog, name, snapshots):
 def creation(name, properties=None):
     """The body of a request for an empty table of the same shape."""
     options = {"schema": SCHEMA, "partition_spec": SPEC, "properties": properties}
-    return bodies.create_table(name, version=2, **options)
+    return bodies.create_table(name, version=2, stage_create=False, **options)
