@@ -112,11 +112,11 @@ def test_an_upload_is_refused_wherever_the_room_runs_out(disk, parts):
         assert pages > 0
         assert rows_in(table) == 2
 
-        disk.keep_full()
         server.kill()
-        disk.make_room()
+        disk.keep_full()
         server.start()
         assert rows_in(table) == 2
+        disk.make_room()
         assert_clean(table)
 
 
