@@ -1,7 +1,6 @@
 #include "dotted.h"
 
 #include "growler/base/encoding.h"
-#include "growler/base/json_writer.h"
 #include "remote.h"
 
 const char *const thing_kind_names[] = {"table", "view", "namespace"};

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "growler/base/clock.h"
-#include "growler/base/encoding.h"
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
 #include "terminal.h"

@@ -1,7 +1,6 @@
 #include "compact_filter.h"
 
 #include "growler/base/encoding.h"
-#include "growler/base/json_writer.h"
 #include "growler/iceberg/calendar.h"
 
 /*

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "growler/base/clock.h"
-#include "growler/base/log.h"
 #include "state.h"
 #include "trino.h"
 

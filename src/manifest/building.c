@@ -1,4 +1,3 @@
-#include "layout.h"
 #include "plan.h"
 #include "statistics.h"
 

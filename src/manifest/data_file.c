@@ -9,8 +9,8 @@ const char *const statistic_names[] = {"column-sizes",
                                        "lower-bounds",
                                        "upper-bounds",
                                        NULL};
-const char *const file_content_names[] = {"data", "position-deletes", "equality-deletes", NULL};
 const char *const file_format_names[] = {"avro", "orc", "parquet", "puffin", NULL};
+static const char *const file_content_names[] = {"data", "position-deletes", "equality-deletes"};
 
 int column_stats_compare(const void *left, const void *right)
 {

@@ -29,20 +29,14 @@ MUST_CHECK bool fetch_all(file_source source, fetch_kind kind, manifest_list row
 /* The length of a manifest that no list describes. */
 MUST_CHECK bool fetch_length(const manifest_io *io, const char *path, int64_t *length, error *err);
 
-/* As the public functions without `_from`. */
-MUST_CHECK bool manifest_list_load_from(file_source source, const snapshot *target, arena *memory,
-                                        manifest_list *out, error *err);
+/* As `manifest_walk`. */
 MUST_CHECK bool manifest_walk_from(file_source source, table_layout *layout, manifest_list files,
                                    manifest_visitor visit, void *context, error *err);
 
 /* Takes the row's counts from the manifest, and its spec and snapshot ids if it lacks them. */
 void manifest_row_count(manifest_file *row, const decoded_manifest *decoded);
 
-/* Fills in the counts and the snapshot id where a version 1 list left them out. */
-MUST_CHECK bool manifest_rows_complete(file_source source, manifest_file *rows, size_t count,
-                                       error *err);
-
-/* The snapshot's manifests, in rows that have been completed so. */
+/* The snapshot's manifests, with the counts and snapshot ids that a version 1 list leaves out. */
 MUST_CHECK bool manifest_list_load_complete(file_source source, const snapshot *target,
                                             arena *memory, manifest_list *out, error *err);
 

@@ -1,6 +1,5 @@
 #include "fetch.h"
 #include "growler/base/thread.h"
-#include "layout.h"
 #include "statistics.h"
 
 /* A walk holds this many manifests at a time, or fewer if their files are large. */
@@ -93,7 +92,7 @@ void manifest_row_count(manifest_file *row, const decoded_manifest *decoded)
     row->deleted_rows = decoded->rows[ENTRY_DELETED];
 }
 
-bool manifest_rows_complete(file_source source, manifest_file *rows, size_t count, error *err)
+static bool complete_rows(file_source source, manifest_file *rows, size_t count, error *err)
 {
     for (size_t start = 0; start < count;) {
         if (is_complete(&rows[start])) {
@@ -160,7 +159,7 @@ static bool describe_listed_manifests(file_source source, const json_t *paths, a
     *out = (manifest_list){rows, count};
     measuring work = {source.io, rows};
     return parallel_run(count, WINDOW_FILES, measure, &work, memory, err) &&
-           manifest_rows_complete(source, rows, count, err);
+           complete_rows(source, rows, count, err);
 }
 
 /*
@@ -184,8 +183,8 @@ static bool is_cut_short(manifest_list list, const json_t *summary)
            delete_files < property_integer(summary, "total-delete-files", 0);
 }
 
-bool manifest_list_load_from(file_source source, const snapshot *target, arena *memory,
-                             manifest_list *out, error *err)
+static bool load_list(file_source source, const snapshot *target, arena *memory, manifest_list *out,
+                      error *err)
 {
     SCOPED_ARENA(scratch);
     snapshot_details details;
@@ -212,15 +211,15 @@ bool manifest_list_load_from(file_source source, const snapshot *target, arena *
 bool manifest_list_load(const manifest_io *io, const snapshot *target, arena *memory,
                         manifest_list *out, error *err)
 {
-    return manifest_list_load_from((file_source){io, NULL}, target, memory, out, err);
+    return load_list((file_source){io, NULL}, target, memory, out, err);
 }
 
 bool manifest_list_load_complete(file_source source, const snapshot *target, arena *memory,
                                  manifest_list *out, error *err)
 {
     manifest_list stored;
-    TRY(manifest_list_load_from(source, target, memory, &stored, err));
+    TRY(load_list(source, target, memory, &stored, err));
     manifest_file *rows = arena_copy(memory, stored.items, stored.count, sizeof *rows);
     *out = (manifest_list){rows, stored.count};
-    return manifest_rows_complete(source, rows, stored.count, err);
+    return complete_rows(source, rows, stored.count, err);
 }

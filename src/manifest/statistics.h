@@ -15,7 +15,6 @@ typedef enum {
 
 /* The REST spec's names. Each list ends in NULL. */
 extern const char *const statistic_names[];
-extern const char *const file_content_names[];
 extern const char *const file_format_names[];
 
 static inline bool statistic_is_bound(statistic which)

@@ -5,7 +5,6 @@
 #include "growler/manifest/tuple.h"
 #include "layout.h"
 #include "run.h"
-#include "statistics.h"
 
 /*
  * A manifest covers a range of its spec's partitions. It is settled if it is of about the target

@@ -10,7 +10,7 @@ import { hasStatus } from "./transport.js";
 const LIFETIME_MS = 60_000;
 const NAMESPACES_AT_ONCE = 3;
 
-export class NameIndex {
+class NameIndex {
   /** @type {(Entry & {key: string, path: string})[]} */
   entries = [];
   /** @type {NamespaceName[] | undefined} */

@@ -2,7 +2,7 @@
 
 /** @import {Long} from "../api/types.js" */
 
-export const UNKNOWN = "–";
+const UNKNOWN = "–";
 
 const WHOLE = new Intl.NumberFormat("en");
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });

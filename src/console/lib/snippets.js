@@ -5,10 +5,10 @@ import { backticked, dotted } from "./format.js";
 
 /** @import {ObjectName} from "../api/types.js" */
 
-export const SERVER_URI = SERVER.href.replace(/\/$/, "");
+const SERVER_URI = SERVER.href.replace(/\/$/, "");
 
 /** @param {string} text */
-export function shellWord(text) {
+function shellWord(text) {
   return /^[\w./:%=-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
