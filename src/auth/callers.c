@@ -1,6 +1,5 @@
 /* From a token to a caller. Callers are cached by epoch, so none is ever invalidated. */
 
-#include "growler/base/hash.h"
 #include "state.h"
 
 enum {

@@ -13,8 +13,6 @@ struct authenticator {
     caller anonymous;
 };
 
-bool token_is_ours(const char *token);
-
 /* The row of a token of ours that has not expired. Whether its principal still stands is not
  * checked. */
 MUST_CHECK bool token_find(authenticator *self, const char *token, arena *memory,

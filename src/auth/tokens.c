@@ -19,7 +19,7 @@ const char *auth_new_secret(arena *memory, const char **hash)
     return secret;
 }
 
-bool token_is_ours(const char *token)
+static bool token_is_ours(const char *token)
 {
     return text_starts_with(token, TOKEN_PREFIX) || text_starts_with(token, ADMIN_TOKEN_PREFIX);
 }

@@ -26,22 +26,16 @@ bool search_covers(const searched_storage *search, const location *place)
     return false;
 }
 
-static const char *last_segment(const char *file)
-{
-    const char *slash = strrchr(file, '/');
-    return slash ? slash + 1 : file;
-}
-
 bool is_metadata_name(const char *file)
 {
-    return *last_segment(file) != '.' &&
+    return *basename(file) != '.' &&
            (text_ends_with(file, ".metadata.json") || text_ends_with(file, ".metadata.json.gz"));
 }
 
 /* Hadoop's catalog writes UUID.metadata.json, and commits by renaming that to vN.metadata.json. */
 int64_t file_number(const char *file)
 {
-    const char *name = last_segment(file);
+    const char *name = basename(file);
     char stem[UUID_TEXT_SIZE] = "";
     if (strcspn(name, ".") == UUID_TEXT_SIZE - 1)
         memcpy(stem, name, UUID_TEXT_SIZE - 1);
@@ -54,7 +48,7 @@ int64_t file_number(const char *file)
 
 slice file_transaction(const char *file)
 {
-    const char *mark = strstr(last_segment(file), TRANSACTION_MARK);
+    const char *mark = strstr(basename(file), TRANSACTION_MARK);
     mark = mark ? mark + strlen(TRANSACTION_MARK) : "";
     return (slice){mark, strcspn(mark, ".") == MARK_SIZE ? MARK_SIZE : 0};
 }

@@ -58,8 +58,8 @@ static bool parse_decimal(const json_cursor *at, const data_type *type, arena *m
 /* PyIceberg writes every timestamp in UTC without a zone. */
 static bool parse_timestamp(const char *text, const data_type *type, literal *out)
 {
-    bool in_nanoseconds = type->kind == TYPE_TIMESTAMP_NS || type->kind == TYPE_TIMESTAMPTZ_NS;
-    bool column_has_zone = type->kind == TYPE_TIMESTAMPTZ || type->kind == TYPE_TIMESTAMPTZ_NS;
+    bool in_nanoseconds = type_is_in_nanoseconds(type);
+    bool column_has_zone = type_has_zone(type);
     int64_t time;
     bool has_zone = false;
     if (calendar_parse_date(text, &time))
@@ -111,8 +111,7 @@ bool literal_parse(const json_cursor *at, const data_type *type, arena *memory, 
     ARRAY_PUSH(memory, *out, parsed);
 
     int64_t nanoseconds;
-    bool is_ambiguous = json_is_integer(bare.value) &&
-                        (type->kind == TYPE_TIMESTAMP_NS || type->kind == TYPE_TIMESTAMPTZ_NS);
+    bool is_ambiguous = json_is_integer(bare.value) && type_is_in_nanoseconds(type);
     if (is_ambiguous && !__builtin_mul_overflow(parsed.low.integer, 1000, &nanoseconds))
         ARRAY_PUSH(memory, *out, integers(nanoseconds, nanoseconds));
     return true;

@@ -3,7 +3,6 @@
  * where that selects whole partitions, Spark drops the filter and trusts the plan.
  */
 
-#include "growler/base/encoding.h"
 #include "literal.h"
 
 static bool is_time_unit(const transform *function)

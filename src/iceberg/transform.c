@@ -77,8 +77,7 @@ const data_type *transform_result_type(const transform *function, const data_typ
 
 static int64_t to_microseconds(const data_type *source, int64_t time)
 {
-    bool nanoseconds = source->kind == TYPE_TIMESTAMP_NS || source->kind == TYPE_TIMESTAMPTZ_NS;
-    return nanoseconds ? floor_divide(time, 1000) : time;
+    return type_is_in_nanoseconds(source) ? floor_divide(time, 1000) : time;
 }
 
 static int64_t time_unit_of(transform_kind unit, const data_type *source, int64_t time)

@@ -9,13 +9,7 @@
 
 static int fraction_digits(const data_type *type)
 {
-    bool nanoseconds = type->kind == TYPE_TIMESTAMP_NS || type->kind == TYPE_TIMESTAMPTZ_NS;
-    return nanoseconds ? NANOSECOND_DIGITS : MICROSECOND_DIGITS;
-}
-
-static bool has_zone(const data_type *type)
-{
-    return type->kind == TYPE_TIMESTAMPTZ || type->kind == TYPE_TIMESTAMPTZ_NS;
+    return type_is_in_nanoseconds(type) ? NANOSECOND_DIGITS : MICROSECOND_DIGITS;
 }
 
 static __int128 ten_to_the(int64_t power)
@@ -124,7 +118,7 @@ static bool parse_spelling(const data_type *type, const char *text, arena *memor
     default:
         if (type_is_timestamp(type))
             return calendar_parse_timestamp(text, fraction_digits(type), &out->integer, &zoned) &&
-                   zoned == has_zone(type);
+                   zoned == type_has_zone(type);
         return hex_decode(slice_of(text), memory, &out->bytes) &&
                (type->kind != TYPE_FIXED || out->bytes.size == (size_t)type->length);
     }
@@ -144,8 +138,8 @@ static const char *example_of(const data_type *type)
     default:
         if (!type_is_timestamp(type))
             return "a string of two hexadecimal digits for each byte";
-        return has_zone(type) ? "a string with a zone, such as \"2024-01-31T22:31:08+00:00\""
-                              : "a string without a zone, such as \"2024-01-31T22:31:08\"";
+        return type_has_zone(type) ? "a string with a zone, such as \"2024-01-31T22:31:08+00:00\""
+                                   : "a string without a zone, such as \"2024-01-31T22:31:08\"";
     }
 }
 
@@ -201,7 +195,7 @@ static void write_spelling(buffer *out, const data_type *type, const value *item
         calendar_write_time(out, item->integer, MICROSECOND_DIGITS);
     } else if (type_is_timestamp(type)) {
         calendar_write_timestamp(out, item->integer, fraction_digits(type));
-        buffer_text(out, has_zone(type) ? "+00:00" : "");
+        buffer_text(out, type_has_zone(type) ? "+00:00" : "");
     } else if (type->kind == TYPE_UUID && item->bytes.size == UUID_SIZE) {
         uuid_to_text(item->bytes.data, uuid);
         buffer_text(out, uuid);

@@ -29,7 +29,7 @@ typedef struct {
 static file_role guess_role(const location *file)
 {
     for (size_t i = 0; i < COUNT_OF(namings); i++)
-        if (fnmatch(namings[i].pattern, path_file_name(file->path), 0) == 0)
+        if (fnmatch(namings[i].pattern, basename(file->path), 0) == 0)
             return namings[i].role;
     return ROLE_OTHER;
 }

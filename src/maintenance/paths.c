@@ -77,12 +77,6 @@ slice path_blur(slice path, buffer *scratch)
     return buffer_slice(scratch);
 }
 
-const char *path_file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const claim *claims_find(const claim_list *claims, const location *file)
 {
     const claim *oldest = NULL;

@@ -40,8 +40,5 @@ bool hash_set_has(const hash_set *set, slice text);
  */
 slice path_blur(slice path, buffer *scratch);
 
-/* What follows the last slash. */
-const char *path_file_name(const char *path);
-
 /* The oldest claim on a folder above the file, or NULL. */
 const claim *claims_find(const claim_list *claims, const location *file);

@@ -20,7 +20,7 @@ static bool delete_version_hint(sweep *broom, const open_table *opened, error *e
 static const char *logged_file(const json_t *entry)
 {
     const char *path = json_string_value(json_object_get(entry, "metadata-file"));
-    return path && strstr(path_file_name(path), ".metadata.json") ? path : NULL;
+    return path && strstr(basename(path), ".metadata.json") ? path : NULL;
 }
 
 /* Adds the files of that one's log, newest first, if it is a version of this table. */

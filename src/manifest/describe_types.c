@@ -39,15 +39,9 @@ static bool is_decimal(const parquet_node *node, const data_type *type)
            node->logical.scale == type->scale && node->logical.precision <= type->precision;
 }
 
-static bool has_zone(const data_type *type)
-{
-    return type->kind == TYPE_TIMESTAMPTZ || type->kind == TYPE_TIMESTAMPTZ_NS;
-}
-
 static parquet_time_unit unit_of(const data_type *type)
 {
-    bool in_nanoseconds = type->kind == TYPE_TIMESTAMP_NS || type->kind == TYPE_TIMESTAMPTZ_NS;
-    return in_nanoseconds ? PARQUET_NANOSECONDS : PARQUET_MICROSECONDS;
+    return type_is_in_nanoseconds(type) ? PARQUET_NANOSECONDS : PARQUET_MICROSECONDS;
 }
 
 /* INT96 does not say whether it has a zone, and readers give it in microseconds. */
@@ -56,7 +50,7 @@ static bool is_timestamp(const parquet_node *node, const data_type *type)
     if (is(node, PARQUET_INT96, LOGICAL_NONE))
         return unit_of(type) == PARQUET_MICROSECONDS;
     return is(node, PARQUET_INT64, LOGICAL_TIMESTAMP) && node->logical.unit == unit_of(type) &&
-           node->logical.is_utc == has_zone(type);
+           node->logical.is_utc == type_has_zone(type);
 }
 
 /* Takes the next parameter from the rest of a name such as "geography(srid:4269, karney)". */
@@ -202,7 +196,7 @@ static const char *advice_on_times(const parquet_node *node, const data_type *ty
         return "; write it in microseconds";
     if (node->logical.unit != unit_of(type))
         return "; write it in microseconds (in pandas and PyArrow, coerce_timestamps=\"us\")";
-    return has_zone(type) ? "; give it the time zone UTC" : "; write it without a time zone";
+    return type_has_zone(type) ? "; give it the time zone UTC" : "; write it without a time zone";
 }
 
 static const char *advice(const parquet_node *node, const data_type *type)

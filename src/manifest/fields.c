@@ -209,8 +209,7 @@ static void write_partition_type(buffer *out, const partition_field *item)
         json_write_integer(out, "scale", type->scale);
     }
     if (type_is_timestamp(type))
-        json_write_boolean(out, "adjust-to-utc",
-                           type->kind == TYPE_TIMESTAMPTZ || type->kind == TYPE_TIMESTAMPTZ_NS);
+        json_write_boolean(out, "adjust-to-utc", type_has_zone(type));
     json_close_object(out);
 }
 

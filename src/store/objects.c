@@ -93,9 +93,12 @@ bool store_find_object_by_id(store_session *session, int64_t id, object_row *row
 bool store_list_objects(store_session *session, int64_t namespace_id, object_kind kind,
                         name_page *page, error *err)
 {
+    /* If PostgreSQL could see the page's place and size, it would plan each page of a long list
+     * anew. */
     static const sql_query query = {
-        .text = "SELECT name FROM objects WHERE namespace_id = $1 AND kind = $2 AND name > $3"
-                " ORDER BY name LIMIT $4"};
+        .text =
+            "SELECT name FROM objects WHERE namespace_id = $1 AND kind = $2 AND name > (SELECT $3)"
+            " ORDER BY name LIMIT (SELECT $4)"};
     static const sql_query chosen = AMONG_IDS(
         "SELECT name FROM objects WHERE +namespace_id = $1 AND kind = $2 AND name > $3 AND id",
         "$5", " ORDER BY name LIMIT $4");

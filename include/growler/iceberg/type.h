@@ -64,6 +64,16 @@ const data_type *type_simple(type_kind kind);
 /* Parses the name of a type that is not nested. */
 MUST_CHECK bool type_parse_name(const char *name, arena *memory, data_type *out, error *err);
 
+static inline bool type_has_zone(const data_type *type)
+{
+    return type->kind == TYPE_TIMESTAMPTZ || type->kind == TYPE_TIMESTAMPTZ_NS;
+}
+
+static inline bool type_is_in_nanoseconds(const data_type *type)
+{
+    return type->kind == TYPE_TIMESTAMP_NS || type->kind == TYPE_TIMESTAMPTZ_NS;
+}
+
 /* Parses any type. Its strings point into the document. */
 MUST_CHECK bool type_parse(const json_cursor *at, arena *memory, data_type *out, error *err);
 void type_write(buffer *out, const char *key, const data_type *type);
