@@ -210,8 +210,8 @@ def test_a_slow_job_keeps_its_lease_and_its_table_and_can_be_cancelled_elsewhere
     listing = s3_proxy.on("list-type", "hold")
     job = start_job(table.on(slow), "remove-orphans", **FORCED)
     reached(listing)
-    running = job_once(client, job, lambda job: "progress" in job)
-    assert running["progress"] == {"phase": "reading snapshots", "done": 3, "total": 3}
+    all_read = {"phase": "reading snapshots", "done": 3, "total": 3}
+    job_once(client, job, lambda job: job.get("progress") == all_read)
 
     waiting = start_job(table.on(slow), "check")
     assert_clean(client.create_table("ns", "other").on(slow))
