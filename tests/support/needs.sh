@@ -55,7 +55,6 @@ console  fonts-dejavu-core     font
 console  curl                  program curl
 console  util-linux            program setpriv
 engines  maven                 program mvn
-deploy   iproute2              daemon ip
 deploy   dpkg-dev              program dpkg-shlibdeps
 deploy   binutils              program readelf
 deploy   systemd               program systemd-analyze

@@ -6,9 +6,11 @@
 
 THREAD_BUILD = BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O0 -g'
 THREAD_UNITS := base http net storage
-# Words in the name of a test or its file which say that it does several things at once.
-THREAD_TESTS := racing or racer or races or simultaneous or together or concurrent or in_flight \
-	or wait or overtake or queue or neighbours or observability or new_key or throttled
+# Words in the name of a test or its file which say that it does several things at once. The
+# 32 writers would take a fifth of the time, on paths that smaller tests take too.
+THREAD_TESTS := (racing or racer or races or simultaneous or together or concurrent or in_flight \
+	or wait or overtake or queue or neighbours or observability or new_key or throttled) \
+	and not 32_writers
 
 thread-programs:
 	@+$(REMAKE) --silent $(THREAD_BUILD) all $(THREAD_UNITS:%=$(BUILD)/threads/unit-%)
