@@ -165,7 +165,8 @@ static void add_objects(import_source *source, stored_objects *objects, known_ca
         ARRAY_PUSH(memory, named, ((named_object){found, name}));
         if (!map_get(&wanted, slice_of(name.path)))
             map_put(&wanted, slice_of(name.path), ARENA_NEW(memory, size_t));
-        *(size_t *)map_get(&wanted, slice_of(name.path)) += wants_name(found, reach);
+        *(size_t *)map_get(&wanted, slice_of(name.path)) +=
+            wants_name(found, reach) || found->problem;
     }
     if (named.count)
         qsort(named.items, named.count, sizeof(named_object), by_path);

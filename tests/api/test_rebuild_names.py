@@ -99,6 +99,13 @@ def test_a_dropped_table_and_its_successor_are_both_left_open(
         assert set(disaster.statuses().values()) == {"present"}
 
 
+def test_a_successor_that_cannot_be_read_keeps_its_name(disaster, client, storage, table):
+    drop(table)
+    storage.write(pointer(client.create_table("ns", "t")), b"")
+    disaster.lose_database()
+    assert sorted(item["status"] for item in disaster.items(status=1)) == ["ambiguous", "failed"]
+
+
 def test_what_the_catalog_knows_as_dropped_stays_restorable(disaster, client, table):
     drop(table)
     successor = pointer(client.create_table("ns", "t"))
