@@ -1,4 +1,4 @@
-#include <stdatomic.h>
+
 
 #include "growler/base/metrics.h"
 #include "growler/catalog/entry.h"
@@ -10,9 +10,7 @@ static const char *const report_types[] = {"scan-report", "commit-report", NULL}
 METRIC(reports, "growler_metrics_reports_total", METRIC_COUNTER,
        "Metrics reports that engines sent.", .labels = {{"type", report_types}})
 METRIC(ready, "growler_ready", METRIC_GAUGE,
-       .help = "1 unless it is stopping, or its last check of readiness failed.")
-
-static atomic_bool last_check_failed;
+       .help = "1 unless it is stopping, or its last call found the database unavailable.")
 
 /* ISO 8601, rounded down, in the units that Java can parse. */
 static const char *iso_duration(int64_t milliseconds, arena *memory)
@@ -75,16 +73,14 @@ bool get_readiness(api_call *call, error *err)
 {
     if (call->options->is_draining)
         return fail(err, ERROR_UNAVAILABLE, "The server is stopping");
-    bool is_ready = catalog_check_ready(call->options->owner, err);
-    last_check_failed = !is_ready;
-    return is_ready && get_health(call, err);
+    return catalog_check_ready(call->options->owner, err) && get_health(call, err);
 }
 
 bool get_metrics(api_call *call, error *err)
 {
     (void)err;
     buffer out = buffer_new(call->memory);
-    metric_set(&ready, 0, !call->options->is_draining && !last_check_failed);
+    metric_set(&ready, 0, !call->options->is_draining && catalog_was_ready(call->options->owner));
     catalog_measure(call->options->owner);
     metrics_write(&out);
     *call->response = (http_response){.status = 200,

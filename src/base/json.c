@@ -38,6 +38,10 @@ bool json_parse(slice text, arena *memory, json_cursor *root, error *err)
     if (!value && json_error_code(&problem) == json_error_stack_overflow)
         return fail(err, ERROR_INVALID, "JSON is nested deeper than the limit of %d levels",
                     JSON_PARSER_MAX_DEPTH);
+    /* A string that is quoted back could be a secret. */
+    char *quoted = value ? NULL : strstr(problem.text, " near '\"");
+    if (quoted && json_error_code(&problem) != json_error_duplicate_key)
+        *quoted = '\0';
     if (!value)
         return fail(err, ERROR_INVALID, "Not valid JSON in UTF-8 (line %d, column %d): %s",
                     problem.line, problem.column, problem.text);

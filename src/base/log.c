@@ -2,17 +2,25 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <pthread.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "growler/base/clock.h"
 #include "growler/base/encoding.h"
 #include "growler/base/json_writer.h"
+#include "growler/base/metrics.h"
+#include "growler/base/thread.h"
+
+METRIC(dropped, "growler_log_lines_dropped_total", METRIC_COUNTER,
+       .help = "Lines that standard error did not take.")
 
 enum {
     USUAL_LINE_SIZE = 400,
-    LEVEL_WIDTH = 5
+    LEVEL_WIDTH = 5,
+    READER_PATIENCE_MS = 250
 };
 
 const char *const log_level_names[] = {"debug", "info", "warn", "error", NULL};
@@ -20,11 +28,14 @@ const char *const log_format_names[] = {"text", "json", NULL};
 
 static log_level lowest_level = LOG_INFO;
 static log_format line_format = LOG_TEXT;
+static bool is_to_file;
 
 void log_configure(log_level lowest, log_format format)
 {
     lowest_level = lowest;
     line_format = format;
+    struct stat status;
+    is_to_file = fstat(STDERR_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool log_enabled(log_level level)
@@ -95,16 +106,34 @@ static buffer begin_line(log_level level, arena *memory)
     return line;
 }
 
+static bool write_whole(slice bytes)
+{
+    ssize_t written = 1;
+    for (size_t done = 0; done < bytes.size && written > 0; done += (size_t)written)
+        written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, bytes.data + done, bytes.size - done));
+    return written > 0;
+}
+
+/* A reader that has stopped must not stop the server: it is waited for once, and then not again. */
+static bool write_to_reader(slice line)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static bool has_stalled;
+    SCOPED_LOCK(&mutex);
+    for (size_t done = 0; done < line.size; done += PIPE_BUF) {
+        struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
+        has_stalled = poll(&room, 1, has_stalled ? 0 : READER_PATIENCE_MS) == 0;
+        TRY(!has_stalled &&
+            write_whole((slice){line.data + done, MIN(line.size - done, PIPE_BUF)}));
+    }
+    return true;
+}
+
 static void end_line(buffer *line)
 {
     buffer_text(line, line_format == LOG_JSON ? "}\n" : "\n");
-    /* The kernel keeps a short write whole, so only a long one need keep others waiting. */
-    static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-    (line->size <= PIPE_BUF ? pthread_rwlock_rdlock : pthread_rwlock_wrlock)(&lock);
-    ssize_t written = 1;
-    for (size_t done = 0; done < line->size && written > 0; done += (size_t)written)
-        written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, line->data + done, line->size - done));
-    pthread_rwlock_unlock(&lock);
+    if (!(is_to_file ? write_whole : write_to_reader)(buffer_slice(line)))
+        metric_add(&dropped, 0, 1);
 }
 
 void log_write(log_level level, const char *format, ...)

@@ -82,6 +82,11 @@ bool catalog_check_ready(catalog *self, error *err)
     return store_ping(&session, err) || fail(err, ERROR_UNAVAILABLE, "%s", err->message);
 }
 
+bool catalog_was_ready(const catalog *self)
+{
+    return store_was_available(self->options.database);
+}
+
 unsigned call_delegation(const catalog_call *call)
 {
     const unsigned ways[] = {[STORAGE_ASKED] = call->delegation,

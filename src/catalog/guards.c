@@ -186,6 +186,14 @@ static bool check_refs_are_kept(const table_commit *commit, const table_metadata
     return true;
 }
 
+/* A protected table may be rolled forward after a restore, as commits could have taken it there. */
+static bool is_later_version(const document *present, const object_metadata *wanted)
+{
+    return present && wanted->kind == OBJECT_TABLE && wanted->table.uuid &&
+           text_equal(present->metadata.table.uuid, wanted->table.uuid) &&
+           wanted->table.last_updated_ms > present->metadata.table.last_updated_ms;
+}
+
 /* Registering over a table is also how one whose metadata is lost is mended. */
 static bool properties_before(const commit_attempt *attempt, const catalog_call *call,
                               const commit_target *target, const change *wanted, const json_t **out,
@@ -194,7 +202,8 @@ static bool properties_before(const commit_attempt *attempt, const catalog_call 
     const document *replaced = NULL;
     if (wanted->type == CHANGE_CREATE && wanted->registered_file && target->row.id)
         TRY(document_fetch_if_sound(call, &target->row, attempt->memory, &replaced, err) &&
-            check_not_protected(call, attempt->session, target->key, replaced, err));
+            (is_later_version(replaced, &wanted->created) ||
+             check_not_protected(call, attempt->session, target->key, replaced, err)));
     *out = wanted->type != CHANGE_CREATE ? metadata_properties(&target->draft)
            : replaced                    ? metadata_properties(&replaced->metadata)
                                          : NULL;

@@ -13,6 +13,7 @@
 
 enum {
     HOUR_MS = 3600000,
+    TIDYING_MS = 1000,
     PROBE_TIMEOUT_MS = 3000
 };
 
@@ -76,9 +77,9 @@ static bool configure_access(server_parts *parts, error *err)
  */
 static size_t largest_json_tree(const serve_settings *settings)
 {
-    const int64_t usual = 1LL << 30;
-    int64_t body = settings->max_body_size < usual ? 16 * settings->max_body_size : 16 * usual;
-    return (size_t)MAX(usual, MAX(body, settings->max_metadata_size));
+    const int64_t least = 32LL << 20;
+    int64_t body = 16 * MIN(settings->max_body_size, INT64_MAX / 16);
+    return (size_t)MAX(least, MAX(body, settings->max_metadata_size));
 }
 
 static bool configure(server_parts *parts, error *err)
@@ -175,6 +176,7 @@ static void stop(server_parts *parts, http_server *server)
     api_begin_drain(&parts->api);
     http_end_keep_alive(server);
     signals_wait_for_stop(parts->settings.shutdown_delay_ms);
+    signals_exit_within(parts->settings.shutdown_timeout_ms + TIDYING_MS);
     catalog_drain(parts->api.owner);
     http_stop(server, parts->settings.shutdown_timeout_ms);
 }

@@ -1,8 +1,12 @@
 #include "signals.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <unistd.h>
 
+#include "commands.h"
 #include "growler/base/clock.h"
+#include "growler/base/log.h"
 
 static sigset_t stopping_signals(void)
 {
@@ -30,4 +34,21 @@ bool signals_wait_for_stop(int64_t milliseconds)
             0)
             return true;
     return false;
+}
+
+/* This is as safe as kill -9: what was not acknowledged may or may not have taken effect. */
+static void *exit_later(void *milliseconds)
+{
+    clock_sleep_ms(*(int64_t *)milliseconds);
+    log_write(LOG_WARN, "Stopped with work still running, after --shutdown-timeout");
+    _exit(EXIT_DONE);
+}
+
+void signals_exit_within(int64_t milliseconds)
+{
+    static int64_t patience_ms;
+    patience_ms = milliseconds;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, exit_later, &patience_ms) == 0)
+        pthread_detach(thread);
 }

@@ -5,6 +5,11 @@
 static const char *const *const migrations[] = {first_schema, access_schema, transaction_schema,
                                                 job_schema, job_turn_schema};
 
+/* An index over a large table takes far longer than any query. */
+enum {
+    LONGEST_STATEMENT_MS = 3600000
+};
+
 static const struct {
     const char *mark;
     const char *postgres;
@@ -64,6 +69,7 @@ bool migrate(store *database, error *err)
                     applied, COUNT_OF(migrations));
 
     for (; applied < COUNT_OF(migrations); applied++) {
+        session.extra_time_ms = LONGEST_STATEMENT_MS;
         for (const char *const *statement = migrations[applied]; *statement; statement++)
             TRY(execute(&session, *statement, err));
         TRY(session_write(

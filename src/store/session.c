@@ -28,6 +28,19 @@ static int64_t next_deadline(const store *database)
     return clock_steady_ms() + database->options.timeout_ms;
 }
 
+/* `problem` is NULL after success. A taken key is an answer like any other. */
+static void count_call(store *database, const error *problem)
+{
+    metric_add(&calls, problem && problem->kind != ERROR_ALREADY_EXISTS, 1);
+    database->was_unavailable =
+        problem && (problem->kind == ERROR_UNAVAILABLE || problem->kind == ERROR_OUTCOME_UNKNOWN);
+}
+
+bool store_was_available(const store *database)
+{
+    return !database->was_unavailable;
+}
+
 static bool acquire(store *database, connection **out, error *err)
 {
     void *idle;
@@ -48,7 +61,7 @@ static bool acquire(store *database, connection **out, error *err)
                          .prepares = database->options.prepare_statements};
     if (database->driver->connect(*out, &database->options, err))
         return true;
-    metric_add(&calls, true, 1);
+    count_call(database, err);
     *out = NULL;
     arena_release(memory);
     pool_release(database->connections, NULL);
@@ -87,9 +100,10 @@ static bool run(store_session *session, sql_statement *statements, size_t count,
 {
     int64_t started_us = clock_steady_us();
     bool succeeded = session->held->driver->run(
-        session->held, statements, count, next_deadline(session->database), session->memory, err);
+        session->held, statements, count, next_deadline(session->database) + session->extra_time_ms,
+        session->memory, err);
     metric_observe(&durations, 0, clock_steady_us() - started_us);
-    metric_add(&calls, !succeeded && err->kind != ERROR_ALREADY_EXISTS, 1);
+    count_call(session->database, succeeded ? NULL : err);
     return succeeded;
 }
 

@@ -13,6 +13,7 @@ struct store {
     pool *connections;
     /* Those who would queue on a database lock queue here instead, holding no connection. */
     pool *gate;
+    _Atomic bool was_unavailable;
 
     pthread_mutex_t lookup_mutex;
     TAILQ_HEAD(, lookup) lookups;

@@ -4,6 +4,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import requests
 
 from support import bodies
 from support.client import OWN, ok, refused
@@ -111,3 +112,20 @@ def test_overload_is_refused_before_any_effect_and_spares_probes(backend, s3_pro
         held.release()
         assert [bodies.head(commit.result()) for commit in commits] == [1, 1]
     tables[2].commit(bodies.set_properties({"a": "1"}))
+
+
+@pytest.mark.postgres
+def test_the_stop_does_not_wait_past_its_timeout_for_storage(backend, s3_proxy):
+    server = backend.start(
+        "--shutdown-timeout", "1ms", "--storage-timeout", "1h", s3_proxy=s3_proxy
+    )
+    server.client.create_namespace("ns")
+    table = server.client.create_table("ns", "t")
+    held = s3_proxy.on("^PUT", "hold")
+    with ThreadPoolExecutor() as pool:
+        committing = pool.submit(table.append, 1)
+        wait_until(lambda: held.hits, "the commit's PUT")
+        server.stop()
+        assert isinstance(committing.exception(), requests.ConnectionError)
+    held.release()
+    assert "work still running" in server.log()

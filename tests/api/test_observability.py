@@ -2,12 +2,15 @@
 
 import json
 import re
+import subprocess
 
 import pytest
+import requests
 
 from support import access, bodies
 from support.client import SPEC, ok
-from support.processes import in_parallel, wait_until
+from support.processes import clean_environment, in_parallel, wait_until
+from support.server import BINARY
 
 # The example of W3C Trace Context.
 TRACE = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
@@ -145,3 +148,35 @@ def test_no_request_adds_a_series_of_its_own(client):
     before = samples(client).keys()
     in_parallel(probe, range(8))
     assert samples(client).keys() == before
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("body", ['{"password" "hunter2"}', r'{"password": "hunter2\q"}'])
+def test_a_string_in_a_malformed_body_is_not_quoted_back(server, client, body):
+    reply = client.post(f"{SPEC}/namespaces", data=body)
+    assert "line 1, column" in ok(reply, 400)["error"]["message"]
+    assert "hunter2" not in reply.text + server.log()
+
+
+@pytest.mark.postgres
+def test_the_ready_gauge_follows_the_database_without_a_probe(backend, database_proxy):
+    client = backend.start(database_proxy=database_proxy).client
+    database_proxy.go_down()
+    ok(client.get(f"{SPEC}/namespaces"), 503)
+    assert client.metric("growler_ready") == 0
+    database_proxy.come_back()
+    ok(client.get(f"{SPEC}/namespaces"))
+    wait_until(lambda: client.metric("growler_ready") == 1, "the gauge to rise")
+
+
+def test_a_log_that_nobody_reads_does_not_stop_the_server(tmp_path):
+    command = ["timeout", "120", BINARY, "serve", "--listen", "127.0.0.1:0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=tmp_path, env=clean_environment(), **pipes) as process:
+        url = next(line for line in process.stderr if "listening on" in line).split()[-1]
+        for _ in range(100):
+            assert requests.get(f"{url}/{'long' * 500}", timeout=60).status_code == 404
+        metrics = requests.get(f"{url}/metrics", timeout=60).text
+        process.terminate()
+        assert process.wait() == 0
+    assert re.search(r"^growler_log_lines_dropped_total [1-9]", metrics, re.M)

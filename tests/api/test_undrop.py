@@ -1,5 +1,6 @@
 """Restoring dropped tables and views, and refusing to drop protected ones."""
 
+import json
 import time
 
 import pytest
@@ -265,6 +266,19 @@ def test_a_new_namespace_gives_no_right_to_the_tables_of_its_namesake(server, cl
 
 
 @sqlite_only
+def test_a_protected_table_can_be_rolled_forward_but_not_replaced(client, namespace, storage):
+    table = client.create_table("ns", "t", properties={PROTECTED: "true"})
+    later = table.metadata()
+    later["last-updated-ms"] += 1
+    for name, metadata, status in [
+        ("other", later | {"table-uuid": "9c12d441-03fe-4693-9a96-a0705ddf69c1"}, 403),
+        ("later", later, 200),
+    ]:
+        file = f"{later['location']}/metadata/{name}.metadata.json"
+        storage.write(file, json.dumps(metadata).encode())
+        ok(register(table, file, overwrite=True), status)
+
+
 def test_a_protected_table_or_view_stays_until_the_property_goes(backend, client, namespace):
     table = client.create_table("ns", "t", properties={PROTECTED: "true"})
     view = View(client, "ns", "v").create(properties={PROTECTED: "true"})

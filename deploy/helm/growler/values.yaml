@@ -87,7 +87,7 @@ resources:
     cpu: 250m
     memory: 512Mi
   limits:
-    memory: 1Gi
+    memory: 2Gi
 
 probes:
   # The server listens only once the database is up and migrated. This allows it ten minutes.

@@ -68,6 +68,9 @@ MUST_CHECK bool catalog_open(const catalog_options *options, arena *memory, cata
 
 MUST_CHECK bool catalog_check_ready(catalog *self, error *err);
 
+/* By the last call to the database, which even an idle catalog makes every so often. */
+bool catalog_was_ready(const catalog *self);
+
 /* Brings the metrics up to date that are read and not counted. */
 void catalog_measure(catalog *self);
 

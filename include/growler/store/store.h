@@ -35,6 +35,7 @@ typedef struct {
     arena *memory;
     struct connection *held;
     bool holds_gate;
+    int64_t extra_time_ms; /* for each round trip */
 } store_session;
 
 void store_session_end(store_session *session);
@@ -57,6 +58,9 @@ MUST_CHECK bool store_begin(store_session *session, store_lock lock, error *err)
 MUST_CHECK bool store_commit(store_session *session, const char *commit_id, error *err);
 
 MUST_CHECK bool store_ping(store_session *session, error *err);
+
+/* Whether the last call to it got an answer. */
+bool store_was_available(const store *database);
 
 /* One page of names in bytewise order: up to `limit` of those above `after`. */
 typedef struct {
