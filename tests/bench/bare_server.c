@@ -24,7 +24,7 @@ static enum MHD_Result answer(void *reply, struct MHD_Connection *connection, co
     return MHD_queue_response(connection, MHD_HTTP_OK, reply);
 }
 
-/* From an iovec, because a reply from a buffer is locked while it is sent. */
+/* From a buffer, which leaves in one system call with its headers. All connections share it. */
 static struct MHD_Response *reply_from_file(const char *path)
 {
     int descriptor = open(path, O_RDONLY);
@@ -35,8 +35,7 @@ static struct MHD_Response *reply_from_file(const char *path)
     if (!body || read(descriptor, body, (size_t)file.st_size) != file.st_size)
         err(1, "%s", path);
     close(descriptor);
-    struct MHD_IoVec whole = {body, (size_t)file.st_size};
-    return MHD_create_response_from_iovec(&whole, 1, free, body);
+    return MHD_create_response_from_buffer((size_t)file.st_size, body, MHD_RESPMEM_MUST_FREE);
 }
 
 int main(int count, char **arguments)

@@ -169,7 +169,9 @@ def _remarks(rows):
         if "failed" in cell:
             lines.append(f"{where} failed: `{cell['failed'].replace('`', '')}`")
         elif cell.get("refusals"):
-            others = ", ".join(f"{count:,} of {kind}" for kind, count in cell["refusals"].items())
+            others = ", ".join(
+                f"{count:,} with status {kind}" for kind, count in cell["refusals"].items()
+            )
             lines.append(f"{where}: {cell['accepted']:,} accepted, beside {others}.")
     return "\n".join(lines) or "No request was refused, and no measurement failed."
 

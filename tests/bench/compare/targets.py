@@ -64,7 +64,8 @@ def ahead(times, cells, own="growler", rivals=PEERS, name="the best peer"):
     if ratio is None:
         return f"not measured against {name}"
     absent = [rival for rival in rivals if not {"median", "skipped"} & set(cells.get(rival, {}))]
-    finding = f"{number(ratio)}x ahead of {name}" + "".join(f", without {each}" for each in absent)
+    gap = f"{number(ratio)}x ahead of" if ratio >= 1 else f"{number(1 / ratio)}x behind"
+    finding = f"{gap} {name}" + "".join(f", without {each}" for each in absent)
     return _verdict(finding, f"{times}x", ratio >= times)
 
 
