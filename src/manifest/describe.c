@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "describe_parts.h"
-#include "growler/base/thread.h"
+#include "growler/base/budget.h"
 #include "paths.h"
 #include "statistics.h"
 
@@ -75,6 +75,7 @@ static MUST_CHECK bool describe_long_footer(const stored_files *job, const locat
                                             size_t needed, arena *memory, data_file *out,
                                             bool *by_name, error *err)
 {
+    DECODING_SCOPE;
     SCOPED_ARENA(scratch);
     slice tail;
     uint64_t size;
@@ -182,6 +183,7 @@ static MUST_CHECK bool read_tail(int descriptor, uint64_t size, arena *memory, s
 bool describe_open_file(const table_metadata *table, int descriptor, uint64_t size, arena *memory,
                         data_file *out, bool *by_name, error *err)
 {
+    DECODING_SCOPE;
     SCOPED_ARENA(scratch);
     destination target;
     slice tail;

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "describe_parts.h"
+#include "growler/base/budget.h"
 #include "growler/base/encoding.h"
 #include "growler/base/json_writer.h"
 
@@ -159,6 +160,7 @@ static MUST_CHECK bool read_footer(int descriptor, uint64_t size, arena *memory,
 bool describe_infer_table(int descriptor, uint64_t size, arena *memory, inferred_table *out,
                           error *err)
 {
+    DECODING_SCOPE;
     SCOPED_ARENA(scratch);
     parquet_footer footer;
     return (read_footer(descriptor, size, scratch, &footer, err) &&
