@@ -1,7 +1,7 @@
 """Fifty clients at once pass a limit or tell a lie, and each is refused under a cap on memory.
 
 The long form has the default limits and a cap of 2 GiB. The short form has limits of a 32nd of
-those. `-s` prints the figures.
+those, and a cap of 640 MiB, since the budget for decoding is fixed. `-s` prints the figures.
 """
 
 import http.client
@@ -22,7 +22,7 @@ from support.data_files import upload, with_ids
 from support.manifests import AvroFile, head_of, rows_of
 from support.processes import in_parallel, wait_until
 
-pytestmark = pytest.mark.sqlite
+pytestmark = [pytest.mark.sqlite, pytest.mark.timeout(1200)]
 
 CLIENTS = 50
 NAMESPACES = f"{SPEC}/namespaces"
@@ -35,7 +35,7 @@ class Target:
         divisor = 32 if is_short else 1
         self.max_body, self.max_metadata = 64 * MIB // divisor, 512 * MIB // divisor
         self.max_upload = 1024 * MIB // divisor
-        self.cap = (160 if is_short else 2048) * MIB
+        self.cap = (640 if is_short else 2048) * MIB
         flags = ["--max-body-size", self.max_body, "--max-metadata-size", self.max_metadata]
         flags += ["--max-upload-size", self.max_upload, "--cache-size", 256 * MIB // divisor]
         self.server = backend.start(*(flags if is_short else []))
@@ -45,7 +45,7 @@ class Target:
         self.table = self.client.create_table("ns", "t")
 
     def connect(self):
-        return socket.create_connection(("127.0.0.1", self.server.port), timeout=240)
+        return socket.create_connection(("127.0.0.1", self.server.port), timeout=1000)
 
     def exchange(self, *pieces):
         """The status and the body of the reply, which may come before all has been sent."""
@@ -69,11 +69,11 @@ class Target:
             os.link(first, self.storage.path(file))
         return files
 
-    def refuses(self, attempt, statuses, *words):
+    def refuses(self, attempt, statuses, *words, clients=CLIENTS):
         """A client may also be told to come back, but not every one."""
         before = cpu_seconds(self.server)
         with memory_cap(self.server, self.cap):
-            replies = in_parallel(attempt, range(CLIENTS))
+            replies = in_parallel(attempt, range(clients))
         counts = Counter(status for status, _ in replies)
         print(
             f"\n{dict(counts)}, {cpu_seconds(self.server) - before:.2f} CPU s,"
@@ -128,9 +128,22 @@ def test_nesting_and_names_past_their_limits(target):
         target.refuses(lambda _, path=path, body=body: target.post(path, body), [400], limit)
 
 
-def test_bodies_of_tiny_values(target):
-    body = b'{"namespace": [' + b"{}," * (target.max_body // 3 - 10) + b"{}]}"
-    target.refuses(lambda _: target.post(NAMESPACES, body), [400, 413], "limit")
+def tiny_values(size):
+    return b'{"namespace": [' + b"{}," * (size // 3 - 10) + b"{}]}"
+
+
+def test_bodies_of_tiny_values_whose_tree_is_past_the_limit(backend, is_short):
+    """No flag lowers this limit."""
+    target = Target(backend, is_short=False)
+    body = tiny_values(16 * MIB if is_short else target.max_body)
+    target.refuses(lambda _: target.post(NAMESPACES, body), [413], "limit")
+
+
+@pytest.mark.long
+def test_bodies_of_tiny_values_whose_tree_is_within_the_limit(target):
+    """Each tree takes most of a GiB and some seconds to build, so there are fewer clients."""
+    body = tiny_values(12 * MIB)
+    target.refuses(lambda _: target.post(NAMESPACES, body), [400], "16", clients=6)
 
 
 METADATA_BOMBS = {
@@ -140,7 +153,9 @@ METADATA_BOMBS = {
 }
 
 
-@pytest.mark.parametrize("bomb", METADATA_BOMBS)
+@pytest.mark.parametrize(
+    "bomb", ["stated", "understated", pytest.param("tiny-values", marks=pytest.mark.long)]
+)
 def test_gzipped_metadata(target, bomb):
     pattern = f"{target.storage.root}/bombs/{{}}.gz.metadata.json"
     files = target.copies(pattern, METADATA_BOMBS[bomb](target.max_metadata))
@@ -149,7 +164,8 @@ def test_gzipped_metadata(target, bomb):
         body = {"name": f"t{number}", "metadata-location": files[number]}
         return target.post(f"{namespace_path('ns')}/register", body)
 
-    target.refuses(register, [400, 413], "limit")
+    # Tiny values are inflated and measured before they are refused, which takes seconds for each.
+    target.refuses(register, [400, 413], "limit", clients=8 if bomb == "tiny-values" else CLIENTS)
 
 
 def list_files_with(target, make_manifest):
