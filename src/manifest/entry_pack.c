@@ -6,6 +6,7 @@
 /*
  * The packed form never leaves the process. It borrows Avro's integers, and puts first what is
  * asked for most: the status, the path, the other single values, the tuple, and then the arrays.
+ * After the status stands the distance to the columns, which are all that pruning reads.
  */
 
 /* A NUL follows, so that unpacked bytes can serve as text. */
@@ -35,6 +36,10 @@ static void pack_arrays(buffer *out, const data_file *file)
     avro_write_long(out, (int64_t)file->equality_id_count);
     for (size_t i = 0; i < file->equality_id_count; i++)
         avro_write_long(out, file->equality_ids[i]);
+}
+
+static void pack_columns(buffer *out, const data_file *file)
+{
     avro_write_long(out, (int64_t)file->column_count);
     for (size_t i = 0; i < file->column_count; i++) {
         const column_stats *column = &file->columns[i];
@@ -80,6 +85,8 @@ void entry_pack(buffer *out, const stored_entry *stored)
     const manifest_entry *entry = &stored->entry;
     const data_file *file = &entry->file;
     avro_write_long(out, entry->status);
+    size_t start = out->size;
+    buffer_append(out, (slice){(const char *)&start, sizeof start});
     pack_optional(out, stored->path);
     pack_optional(out, stored->referenced_data_file);
     const int64_t numbers[] = {
@@ -93,6 +100,9 @@ void entry_pack(buffer *out, const stored_entry *stored)
     for (size_t i = 0; i < file->partition_count; i++)
         pack_optional(out, stored->partition[i]);
     pack_arrays(out, file);
+    size_t distance = out->size - start;
+    memcpy(out->data + start, &distance, sizeof distance);
+    pack_columns(out, file);
 }
 
 /* Reads up to the partition tuple. */
@@ -102,6 +112,7 @@ static stored_entry unpack_single_values(avro_decoder *in)
     manifest_entry *entry = &stored.entry;
     data_file *file = &entry->file;
     entry->status = (entry_status)avro_read_long(in);
+    in->at += sizeof(size_t);
     file->path = unpack_optional(in).data;
     file->referenced_data_file = unpack_optional(in).data;
     entry->snapshot_id = avro_read_long(in);
@@ -135,12 +146,10 @@ entry_status manifest_status_at(const manifest *source, size_t index)
 bool manifest_column_at(const manifest *source, size_t index, int32_t field_id, column_stats *out)
 {
     avro_decoder in = packed_at(source->decoded, index);
-    unpack_single_values(&in);
-    for (int64_t left = avro_read_long(&in) + 1; left > 0; left--)
-        unpack_optional(&in); /* the tuple, and then the key metadata */
-    for (int array = 0; array < 2; array++)
-        for (int64_t left = avro_read_long(&in); left > 0; left--)
-            avro_read_long(&in); /* the split offsets, and then the equality ids */
+    avro_read_long(&in);
+    size_t distance;
+    memcpy(&distance, in.at, sizeof distance);
+    in.at += distance;
     for (int64_t left = avro_read_long(&in); left > 0; left--) {
         unpack_column(&in, out);
         if (out->field_id >= field_id)
@@ -153,6 +162,7 @@ slice manifest_path_at(const decoded_manifest *decoded, size_t index)
 {
     avro_decoder in = packed_at(decoded, index);
     avro_read_long(&in);
+    in.at += sizeof(size_t);
     return unpack_optional(&in);
 }
 

@@ -27,6 +27,8 @@ typedef struct {
     const manifest *source;
     size_t index;
     size_t searches;
+    const field *last_column; /* a range of values is two tests of one column */
+    value_range last_range;
     arena *scratch; /* NULL until the entry is unpacked */
     const data_file *unpacked;
 } entry_search;
@@ -50,12 +52,14 @@ static const column_stats *find_column(entry_search *search, int32_t field_id, c
  * default. */
 static value_range read_column(const void *context, const value_test *test)
 {
-    entry_search *const *search = context;
+    entry_search *search = *(entry_search *const *)context;
     const data_type *type = &test->column->type;
-    column_stats room;
-    return value_range_transform(
-        range_of_column(find_column(*search, test->column->id, &room), type), &test->function,
-        type);
+    if (search->last_column != test->column) {
+        column_stats room;
+        search->last_column = test->column;
+        search->last_range = range_of_column(find_column(search, test->column->id, &room), type);
+    }
+    return value_range_transform(search->last_range, &test->function, type);
 }
 
 static bool statistics_may_match(const expression *filter, const manifest *source, size_t index)

@@ -1,5 +1,6 @@
 """One round of load, by wrk or by a program that reports in the same way."""
 
+import http.client
 import itertools
 import json
 import math
@@ -7,6 +8,7 @@ import subprocess
 import threading
 import time
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from support.processes import clean_environment
 
 HERE = Path(__file__).parent
 PATIENCE_SECONDS = 60
+LONGEST_REPLY = 16 << 20
 
 # No two rounds share a value of @count@.
 _firsts = itertools.count(10**9, 10**6)
@@ -105,3 +108,30 @@ def converse(system, path, body, expected, writers, seconds, most=10**6, may_ref
         if report["acknowledged"]:
             outcome.acknowledged[report["writer"]] = range(first, report["acknowledged"] + 1)
     return outcome
+
+
+def post_in_turn(system, path, body, expected, seconds):
+    """`converse` for one writer and long replies, which cost wrk more than they cost a server."""
+    first = next(_firsts)
+    headers = system.headers | {"Content-Type": "application/json"}
+    room = bytearray(LONGEST_REPLY)
+    latencies = []
+    began = time.monotonic()
+    with closing(
+        http.client.HTTPConnection("127.0.0.1", system.port, timeout=PATIENCE_SECONDS)
+    ) as link:
+        while not latencies or time.monotonic() < began + seconds:
+            count = str(first + len(latencies))
+            text, wanted = (
+                each.replace("@writer@", "0").replace("@count@", count).encode()
+                for each in (json.dumps(body), expected)
+            )
+            sent = time.perf_counter()
+            link.request("POST", path, text, headers)
+            reply = link.getresponse()
+            size = reply.readinto(room)
+            latencies.append(1000 * (time.perf_counter() - sent))
+            assert reply.status == 200, f"refused: {room[: min(size, 300)]}"
+            assert reply.isclosed() and room.find(wanted, 0, size) >= 0, f"a reply lacks {wanted}"
+    counts = range(first, first + len(latencies))
+    return Outcome(len(latencies), time.monotonic() - began, latencies, acknowledged={0: counts})

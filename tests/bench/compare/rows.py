@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bench.compare import accounting, tables
-from bench.compare.generators import converse, flood
+from bench.compare.generators import converse, flood, post_in_turn
 from bench.compare.limits import BareServer, bare_commits
 from bench.compare.rounds import RATE, TIME, Contender, Pace, measure, spread
 from bench.compare.services import Services
@@ -131,6 +131,8 @@ def commit(snapshots, writers, table_count, trial):
     may_refuse = catalog.is_peer and writers > 1
     send = partial(converse, catalog, target, body, '"@writer@-@count@"', may_refuse=may_refuse)
     own = Contender(partial(send, writers), catalog, check=check)
+    if snapshots > 10:
+        own.run = partial(post_in_turn, catalog, target, body, '"@writer@-@count@"')
     if catalog.is_peer and writers > 1:
         own.run_gently = partial(send, 1)
     limit = None
