@@ -187,7 +187,8 @@ bool call_admit(api_call *call, error *err)
 bool call_reconsider(api_call *call, error *err)
 {
     const document *version;
-    TRY((call->route->flags & ROUTE_COMMIT) && error_status(err) < 500);
+    /* An upload without a key is recorded under the hash of no body, and this is not its resend. */
+    TRY((call->route->flags & ROUTE_COMMIT) && error_status(err) < 500 && call->request->body.size);
     TRY(catalog_reconsider_refusal(&call->catalog, call->name.name ? &call->name : NULL,
                                    call->transaction, &version, err));
     return !call->name.name || reply_document(call, version);

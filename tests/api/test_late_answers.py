@@ -170,3 +170,10 @@ def test_a_stranger_learns_no_namespace_and_gets_no_room(server):
 
     chunks = (b"a" * 4096 for _ in range(32))
     refused(requests.post(f"{server.url}/v1/oauth/tokens", data=chunks, timeout=30), 413)
+
+
+@pytest.mark.sqlite
+def test_a_commit_without_a_body_is_not_taken_for_the_resend_of_an_upload(client, table):
+    upload(table, with_ids(1))
+    for path in (table.path, "/v1/transactions/commit"):
+        refused(client.post(path), 400, "BadRequestException", "no body")
