@@ -95,3 +95,11 @@ class PooledBackend(Backend):
             "GROWLER_NO_PREPARED_STATEMENTS": "true",
         }
         return super().server(*flags, environment=settings | (environment or {}), **options)
+
+
+def statements_of_read(backend, round_trip):
+    """Behind a pooler a read must also ask whether it has reached a standby. That is left out."""
+    statements = [statement.strip() for statement in round_trip.split(";")]
+    if isinstance(backend, PooledBackend):
+        assert "pg_is_in_recovery()" in statements.pop()
+    return statements
