@@ -6,10 +6,10 @@ from support import bodies
 from support.access import ADMIN_FLAGS, grant, log_in, new_principal
 from support.client import namespace_path, ok, refused
 from support.data_files import try_snapshot, try_upload, with_ids
-from support.manifests import described, write_snapshot
-from support.objects import register, write_metadata
+from support.manifests import described, stored, write_snapshot
+from support.objects import put_function, register, rename, stage, transact, write_metadata
 from support.processes import wait_until
-from support.transactions import mark
+from support.transactions import begin, drop, mark
 
 pytestmark = pytest.mark.sqlite
 
@@ -94,3 +94,62 @@ def test_of_an_old_log_only_the_tables_own_metadata_files_are_deleted(server, st
     wait_until(lambda: not any(map(storage.exists, deleted)), "the old files to be deleted")
     server.stop()
     assert all(map(storage.exists, kept))
+
+
+def test_a_name_with_a_control_character_is_refused_however_it_is_created(backend, client, table):
+    creating = stage(client.table("ns", "u"))
+    with backend.unchanged():
+        refused(client.post(client.table("ns", "a\nb").path, creating), 400, None, "control")
+        refused(put_function(client, "ns", "a\nb"), 400, None, "control")
+
+
+@pytest.mark.flags("--max-metadata-size", "4KiB")
+def test_a_table_that_would_pass_the_size_limit_is_not_created(backend, client, namespace):
+    with backend.unchanged():
+        reply = client.try_create_table("ns", "t", properties={"notes": "x" * 5000})
+    refused(reply, 413, None, "--max-metadata-size")
+
+
+def test_a_transaction_neither_creates_a_table_nor_commits_to_a_dropped_one(client, table):
+    transaction, new = begin(client, table), client.table("ns", "u")
+    refused(transaction.inside.post(new.path, stage(new)), 400, None, "inside a transaction")
+    drop(table)
+    refused(transaction[table].try_commit(mark()), 409, None, "dropped")
+
+
+def test_one_request_may_not_change_a_pinned_table_under_two_names(client, table):
+    transaction, renamed = begin(client, table), client.table("ns", "u")
+    ok(rename(client, "tables", table.identifier, renamed.identifier), 204)
+    both = [(each, bodies.commit(mark(each.name))) for each in (table, renamed)]
+    refused(transact(transaction.inside, *both), 400, None, "renamed")
+
+
+def test_a_name_mapping_that_does_not_parse_stops_an_upload_that_needs_it(backend, table):
+    table.commit(bodies.set_properties({"schema.name-mapping.default": "[{"}))
+    with backend.unchanged():
+        refused(try_upload(table, with_ids(1)), 400, None, "mapping")
+
+
+def test_only_files_outside_all_of_a_tables_folders_are_recorded_as_lent(
+    client, database, storage, table
+):
+    earlier = stored(storage, table, "earlier.parquet", 1)
+    table.commit(bodies.update("set-location", location=f"{storage.root}/moved"))
+    owners = [client.create_table("ns", name) for name in ("a", "b")]
+    lent = [stored(storage, owner, f"{owner.name}.parquet", 2) for owner in owners]
+    write_snapshot(table, add=[earlier, *lent])
+    keys = [row["location_key"] for row in database.query("SELECT * FROM lent_files")]
+    assert sorted(key.split("/")[-2] for key in keys) == ["a.parquet", "b.parquet"]
+
+
+@pytest.mark.parametrize("damage", [b"{", None], ids=["garbled", "missing"])
+def test_registering_over_a_table_mends_its_lost_metadata(server, storage, table, damage):
+    loaded = table.load()
+    if damage:
+        storage.write(loaded["metadata-location"], damage)
+    else:
+        storage.delete(loaded["metadata-location"])
+    server.restart()
+    assert not table.try_commit(mark()).ok
+    ok(register(table, write_metadata(storage, loaded["metadata"]), overwrite=True))
+    assert table.commit(mark())["properties"]["mark"] == "yes"

@@ -35,13 +35,17 @@ LEAST_COVERAGE := 90.1
 
 COVERAGE_BUILD = BUILD=$(BUILD)/coverage CFLAGS=-O0 LDFLAGS=--coverage
 COVERAGE_UNITS := iceberg auth manifest
-COVERAGE_TESTS := $(patsubst %,tests/api/test_%.py,bad_input change_requests commit_neighbours \
-	commit_safety expire_snapshots format_version_3 functions grants hadoop_tables handover history \
-	idempotency job_races late_answers managed_settings misread_input multi_table_commit oidc \
-	overtaken_changes parquet_paths plan_filters rebase remove_files revocation rollback \
-	sample_metadata server_snapshots shared_folders staged_create storage_faults storage_isolation \
-	tables tokens transaction_isolation transaction_pins transaction_resends undrop update_layout \
-	update_snapshots upload view_updates views write_metadata_properties)
+COVERAGE_TESTS := $(patsubst %,tests/api/test_%.py, \
+	bad_input change_requests commit_neighbours commit_safety database_faults expire_snapshots \
+	expiry_races format_version_3 functions grants hadoop_tables handover history idempotency \
+	job_races late_answers limits load_forms lost_statements managed_settings misread_input \
+	multi_table_commit oidc overtaken_changes parquet_paths plan_filters rebase remove_files \
+	revocation rollback sample_metadata server_snapshots shared_folders staged_create \
+	storage_faults storage_isolation tables tokens transaction_isolation transaction_pins \
+	transaction_resends undrop update_layout update_snapshots upload view_updates views \
+	write_metadata_properties)
+COVERAGE_PYTEST = $(SCRATCH:%=TMPDIR=%) $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n $(WORKERS) \
+	--dist worksteal
 
 # Only what is reported on counts its branches, which keeps the rest at its usual speed.
 ifneq ($(filter --coverage,$(LDFLAGS)),)
@@ -59,12 +63,12 @@ coverage-run:
 	@$(NEEDS) minio $(CACHE)/minio
 	find $(BUILD) -name '*.gcda' -delete
 	@+$(REMAKE) --output-sync $(COVERAGE_UNITS:%=run-unit-%)
-	$(SCRATCH:%=TMPDIR=%) $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n $(WORKERS) --dist worksteal \
-		-m 'not slow' --short tests/faults/test_step*.py $(COVERAGE_TESTS)
+	$(COVERAGE_PYTEST) -m 'not slow' --short tests/faults/test_step*.py $(COVERAGE_TESTS)
+	$(COVERAGE_PYTEST) tests/faults/test_step_requests.py -k no_fault_gets_a_resend
 
 coverage-report:
 	gcovr --filter src/ --json $(BUILD)/coverage/counts.json $(BUILD)/coverage/obj/src
-	@+$(REMAKE) --keep-going -j1 $(COVERED_PARTS:%=coverage-of-%)
+	@+$(MAKE) --no-print-directory --keep-going --output-sync $(COVERED_PARTS:%=coverage-of-%)
 
 coverage-of-%: FORCE
 	@echo "Branches of $*, which must be above 90%"

@@ -9,13 +9,12 @@ typedef struct {
 
 static char mark_of(const char *key)
 {
-    char last = key[strlen(key) - 1];
-    return last == '?' || last == '!' ? last : '\0';
+    return key[strcspn(key, "?!")];
 }
 
 static const char *name_of(const char *key)
 {
-    return slice_text(memory, (slice){key, strlen(key) - (mark_of(key) != '\0')});
+    return slice_text(memory, (slice){key, strcspn(key, "?!")});
 }
 
 /*
@@ -53,7 +52,7 @@ static const json_cursor *document_of(json_t *value)
 
 const json_cursor *example_document(const char *example)
 {
-    return document_of(plain_copy(unit_json("%s", example)->value, NULL, NULL, NULL));
+    return document_of(plain_copy(unit_json("%s", example)->value, NULL, "", NULL));
 }
 
 const json_cursor *example_with(const char *example, const char *changes)
@@ -101,5 +100,5 @@ void assert_each_member_is_checked(const char *example, document_reader read)
 {
     ASSERT_OK(read(example_document(example)));
     trial self = {unit_json("%s", example)->value, read};
-    try_changes_in(&self, self.marked, NULL);
+    try_changes_in(&self, self.marked, "");
 }
