@@ -188,14 +188,14 @@ class _PostgresHandler(socketserver.StreamRequestHandler):
             answers = threading.Thread(target=self._relay_answers, args=(upstream,), daemon=True)
             answers.start()
             try:
-                self._relay_statements(upstream)
+                self._relay_statements(upstream, answers)
             finally:
                 # Half a close lets the database finish what it was sent.
                 with suppress(OSError):
                     upstream.shutdown(socket.SHUT_WR)
                 answers.join()
 
-    def _relay_statements(self, upstream):
+    def _relay_statements(self, upstream, answers):
         if len(length := self.rfile.read(4)) < 4:
             return
         upstream.sendall(length + self.rfile.read(struct.unpack("!I", length)[0] - 4))
@@ -220,6 +220,8 @@ class _PostgresHandler(socketserver.StreamRequestHandler):
                 rule.released.wait()
             self._cut_at_commit |= action == "cut-after"
             upstream.sendall(pending)
+            if action == "cut-and-hold":  # A pooler drops the statements of a client that has left.
+                answers.join()
             pending, statements = b"", []
 
     def _relay_answers(self, upstream):
