@@ -132,17 +132,14 @@ def tiny_values(size):
     return b'{"namespace": [' + b"{}," * (size // 3 - 10) + b"{}]}"
 
 
-def test_bodies_of_tiny_values_whose_tree_is_past_the_limit(backend, is_short):
-    """No flag lowers this limit."""
-    target = Target(backend, is_short=False)
-    body = tiny_values(16 * MIB if is_short else target.max_body)
+def test_bodies_of_tiny_values_whose_tree_is_past_the_limit(target):
+    body = tiny_values(target.max_body)
     target.refuses(lambda _: target.post(NAMESPACES, body), [413], "limit")
 
 
-@pytest.mark.long
 def test_bodies_of_tiny_values_whose_tree_is_within_the_limit(target):
-    """Each tree takes most of a GiB and some seconds to build, so there are fewer clients."""
-    body = tiny_values(12 * MIB)
+    """At the defaults a tree takes most of a GiB and seconds to build, so clients are fewer."""
+    body = tiny_values(target.max_body * 3 // 16)
     target.refuses(lambda _: target.post(NAMESPACES, body), [400], "16", clients=6)
 
 
@@ -153,9 +150,7 @@ METADATA_BOMBS = {
 }
 
 
-@pytest.mark.parametrize(
-    "bomb", ["stated", "understated", pytest.param("tiny-values", marks=pytest.mark.long)]
-)
+@pytest.mark.parametrize("bomb", METADATA_BOMBS)
 def test_gzipped_metadata(target, bomb):
     pattern = f"{target.storage.root}/bombs/{{}}.gz.metadata.json"
     files = target.copies(pattern, METADATA_BOMBS[bomb](target.max_metadata))
