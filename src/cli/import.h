@@ -41,14 +41,21 @@ MUST_CHECK bool rest_source_load(const import_source *source, import_item *item,
 /* Whether the last failure there would befall every other item too. */
 bool remote_is_lost(const remote *server, const error *err);
 
+typedef struct {
+    const char *text;
+    bool awaits_purge;
+} dropped_note;
+
 /* Where the warehouse lets tables live, and the prefixes that would let in those that it does not.
  */
 typedef struct {
     const invocation *call;
     location_list roots; /* empty if the caller may not know them */
     text_list missing;
-    map dropped; /* the names, and the keys of the files and their folders, of what can be restored
-                  */
+    map dropped;       /* the names and the metadata folders of what can be restored
+                        */
+    map dropped_files; /* the keys of their metadata files, each with a `dropped_note` */
+    int64_t purges_skipped;
 } import_reach;
 
 MUST_CHECK bool reach_load(import_reach *reach, error *err);
@@ -90,6 +97,10 @@ MUST_CHECK bool import_object(import_reach *reach, const import_item *item, aren
                               import_outcome *out, error *err);
 MUST_CHECK bool recover_object(import_reach *reach, const import_item *item, arena *memory,
                                import_outcome *out, error *err);
+
+/* Whether the change feed shows that the item's name has pointed at its file. */
+MUST_CHECK bool import_had_file(const invocation *call, const import_item *item, arena *memory,
+                                bool *had_file, error *err);
 
 /* Does nothing in a dry run but check where the file lies. */
 MUST_CHECK bool import_register(import_reach *reach, const import_item *item, bool overwrites,

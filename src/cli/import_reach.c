@@ -17,17 +17,28 @@ slice folder_key(const location *file)
     return (slice){file->key, (size_t)(slash - file->key) + 1};
 }
 
+static const dropped_note *note_on(const json_t *dropped, arena *memory)
+{
+    dropped_note *note = ARENA_NEW(memory, dropped_note);
+    *note =
+        (dropped_note){"It was dropped here", json_is_true(value_at(dropped, "purge-requested"))};
+    if (note->awaits_purge)
+        note->text = text_format(memory, "%s, and its files will be purged from %s", note->text,
+                                 format_time(integer_at(dropped, "restorable-until-ms"), memory));
+    return note;
+}
+
 static bool load_dropped(import_reach *reach, error *err)
 {
     arena *memory = reach->call->memory;
     SCOPED_PAGER(pages, reach->call->server, own_route(reach->call, "dropped", NULL), "dropped");
-    reach->dropped = map_new(memory);
+    reach->dropped = reach->dropped_files = map_new(memory);
     for (json_t *item; (item = pager_next(&pages, err));) {
         const char *name = cell_name(item, memory);
         location file;
         TRY(location_parse(text_at(item, "metadata-location"), memory, &file, err));
         map_put(&reach->dropped, slice_of(name), name);
-        map_put(&reach->dropped, slice_of(file.key), name);
+        map_put(&reach->dropped_files, slice_of(file.key), note_on(item, memory));
         map_put(&reach->dropped, folder_key(&file), name);
     }
     return !pages.has_failed;
@@ -136,6 +147,10 @@ void reach_print_remedy(const import_reach *reach)
     const char *house = flag_text(call, FLAG_WAREHOUSE_NAME);
     buffer flags = buffer_new(call->memory);
     buffer setting = buffer_new(call->memory);
+    if (reach->purges_skipped)
+        print_note("Warning: a purge awaits %s. Undrop any that had been undropped since the "
+                   "backup, before jobs run.",
+                   format_amount(reach->purges_skipped, "skipped item", call->memory));
     if (!reach->missing.count)
         return;
     for (size_t i = 1; i < reach->roots.count; i++)

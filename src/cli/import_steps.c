@@ -155,6 +155,15 @@ static bool read_history(const invocation *call, const import_item *item, arena 
     return true;
 }
 
+bool import_had_file(const invocation *call, const import_item *item, arena *memory, bool *had_file,
+                     error *err)
+{
+    local_history history;
+    TRY(read_history(call, item, memory, &history, err));
+    *had_file = history.had_file;
+    return true;
+}
+
 bool import_object(import_reach *reach, const import_item *item, arena *memory, import_outcome *out,
                    error *err)
 {

@@ -63,9 +63,9 @@ typedef struct {
      * current. This is then what was current if it never was; otherwise its text is NULL.
      */
     location fallback;
+    int64_t fallback_ms;
     int64_t proven_number; /* of the newest file that this one proves to have been current */
-    int64_t proven_ms;
-    const char *damage; /* why a file of its folder that may be later cannot be read, or NULL */
+    const char *damage;    /* why a file of its folder that may be later cannot be read, or NULL */
 } chain_head;
 
 /* Whether `later` proves that the table went on without `head`. */
@@ -158,5 +158,6 @@ typedef struct {
 folder_name name_from_folder(const stored_object *found, const known_catalog *known,
                              const import_reach *reach, arena *memory);
 
-/* Whether it is in the catalog as dropped, at one of its candidates, and is to stay so. */
-bool recover_was_dropped(const import_reach *reach, const stored_object *found);
+/* The note for one that is here as dropped, at one of its candidates, and is to stay so; or NULL.
+ */
+const dropped_note *recover_was_dropped(const import_reach *reach, const stored_object *found);

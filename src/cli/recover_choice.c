@@ -96,10 +96,17 @@ static void add_candidate(stored_object *object, candidate offer, arena *memory)
     ARRAY_PUSH(memory, object->candidates, offer);
 }
 
-/* An ordinary file is taken to have won unless it has a rival, so beside one no fallback counts. */
+/* An ordinary file is taken to have won unless it has a rival, so its base is no candidate. */
+static bool has_ordinary_sibling(const head_list *heads, const chain_head *head)
+{
+    ARRAY_EACH (other, *heads)
+        if (!(*other)->fallback.text && (*other)->proven_number == head->proven_number)
+            return true;
+    return false;
+}
+
 static void add_candidates(stored_object *object, const head_list *heads, arena *memory)
 {
-    bool has_ordinary = false;
     ARRAY_EACH (head, *heads) {
         const version_file *version = &(*head)->version;
         slice mark = file_transaction(version->file.text);
@@ -107,13 +114,12 @@ static void add_candidates(stored_object *object, const head_list *heads, arena 
             mark.size ? text_format(memory, "staged by the transaction %.*s", SLICE_FORMAT(mark))
                       : NULL;
         add_candidate(object, (candidate){version->file, version->written_ms, role}, memory);
-        has_ordinary |= !(*head)->fallback.text;
     }
     ARRAY_EACH (head, *heads)
-        if (!has_ordinary)
-            add_candidate(object,
-                          (candidate){(*head)->fallback, (*head)->proven_ms, "the version before"},
-                          memory);
+        if (!has_ordinary_sibling(heads, *head))
+            add_candidate(
+                object, (candidate){(*head)->fallback, (*head)->fallback_ms, "the version before"},
+                memory);
 }
 
 static int by_rising_number(const void *left, const void *right)
@@ -173,9 +179,13 @@ static stored_object choose(const lineage *all, arena *memory)
 
 static stored_object unreadable(const metadata_folder *folder, arena *memory)
 {
-    stored_object object = {.identity = folder->place.key,
-                            .home = folder_around(&folder->damaged, memory),
-                            .problem = folder->damage};
+    stored_object object = {
+        .identity = folder->place.key,
+        .home = folder_around(&folder->damaged, memory),
+        .problem = text_format(
+            memory,
+            "%s. If a table had moved to this folder, it is found as it was before the move",
+            folder->damage)};
     ARRAY_PUSH(memory, object.candidates, ((candidate){.file = folder->damaged}));
     return object;
 }

@@ -113,7 +113,7 @@ static chain_head head_copy(chain_head head, arena *memory)
 /* A transaction's files follow one another from the version that it pinned, and trim no log. */
 static chain_head head_of(const version_file *version)
 {
-    chain_head head = {*version, file_number(version->file.text), .proven_ms = version->written_ms};
+    chain_head head = {*version, .number = file_number(version->file.text)};
     slice mark = file_transaction(version->file.text);
     size_t count = version->log.count;
     head.proven_number = head.number - 1;
@@ -124,7 +124,7 @@ static chain_head head_of(const version_file *version)
         const logged_file *base = &version->log.items[count - 1];
         head.fallback = base->file;
         head.proven_number = file_number(base->file.text);
-        head.proven_ms = base->written_ms;
+        head.fallback_ms = base->written_ms;
     }
     return head;
 }
@@ -133,7 +133,7 @@ static chain_head head_of(const version_file *version)
 bool head_is_overtaken(const chain_head *head, const chain_head *later)
 {
     return later->proven_number > head->proven_number &&
-           later->version.written_ms >= head->proven_ms;
+           later->version.written_ms >= head->version.written_ms;
 }
 
 static void take_log(folder_walk *walk, const version_file *version)

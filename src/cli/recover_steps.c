@@ -27,12 +27,12 @@ static bool leave_open(const invocation *call, const stored_object *found, const
     return true;
 }
 
-bool recover_was_dropped(const import_reach *reach, const stored_object *found)
+const dropped_note *recover_was_dropped(const import_reach *reach, const stored_object *found)
 {
+    const dropped_note *note = NULL;
     ARRAY_EACH (offer, found->candidates)
-        if (map_get(&reach->dropped, slice_of(offer->file.key)))
-            return !found->is_picked && !flag_is_on(reach->call, FLAG_DISCARD_DROPPED);
-    return false;
+        note = note ? note : map_get(&reach->dropped_files, slice_of(offer->file.key));
+    return found->is_picked || flag_is_on(reach->call, FLAG_DISCARD_DROPPED) ? NULL : note;
 }
 
 /*
@@ -77,8 +77,10 @@ static bool add_new(import_reach *reach, const import_item *item, arena *memory,
                     import_outcome *out, error *err)
 {
     const stored_object *found = item->found;
-    if (recover_was_dropped(reach, found)) {
-        *out = (import_outcome){IMPORT_SKIPPED, .note = "It was dropped here"};
+    const dropped_note *dropped = recover_was_dropped(reach, found);
+    if (dropped) {
+        reach->purges_skipped += dropped->awaits_purge;
+        *out = (import_outcome){IMPORT_SKIPPED, .note = dropped->text};
         return true;
     }
     if (found->doubt || found->name_doubt)
@@ -166,6 +168,13 @@ static bool catch_up(import_reach *reach, const import_item *item, arena *memory
                                       found->doubt ? found->doubt
                                                    : "Its newest file does not follow from its own",
                                       found->known->pointer.text),
+                          memory, out);
+
+    /* The feed cannot be asked for a view by its name. */
+    bool had_file = false;
+    TRY(found->kind != OBJECT_TABLE || import_had_file(call, item, memory, &had_file, err));
+    if (had_file)
+        return leave_open(call, found, "It has been at its newest file here, and was taken back",
                           memory, out);
 
     *out = (import_outcome){.status = IMPORT_UPDATED};

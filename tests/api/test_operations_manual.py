@@ -15,7 +15,7 @@ from support.traffic import writing
 MANUAL = (REPOSITORY / "docs/operations.md").read_text()
 
 
-def run_block(name, backend, folder, **variables):
+def run_block(name, backend, folder, succeeds=True, **variables):
     (script,) = re.findall(f"^<!-- test: {name} -->\n```sh\n(.*?)^```", MANUAL, re.S | re.M)
     settings = {
         "PATH": os.pathsep.join([str(programs()), os.environ["PATH"]]),
@@ -31,7 +31,7 @@ def run_block(name, backend, folder, **variables):
         text=True,
         timeout=120,
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
 
 
 @pytest.mark.slow
@@ -61,6 +61,12 @@ def test_a_backup_taken_under_commits_restores_and_rolls_forward(backend, server
         upload(table.on(replica), -1)
         assert ids_in(replica, "ns", "t") == sorted([-1, *acknowledged])
         assert ids_in(replica, "ns", "later") == [7]
+
+
+@pytest.mark.sqlite
+def test_a_backup_that_is_not_there_restores_nothing(backend, table, tmp_path):
+    with backend.unchanged():
+        run_block("restore sqlite", backend, tmp_path, succeeds=False)
 
 
 @pytest.mark.sqlite

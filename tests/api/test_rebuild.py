@@ -165,6 +165,7 @@ def test_a_damaged_file_matters_only_if_it_may_be_the_newest(disaster, client, s
     assert files_of(b) == [files["b"][-2]]
     assert f"{files['b'][-1]} is damaged" in b["note"]
     assert f"{files['c'][0]} is damaged" in c["note"]
+    assert "as it was before the move" in c["note"]
 
 
 @pytest.mark.sqlite

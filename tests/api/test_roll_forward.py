@@ -8,7 +8,7 @@ from support.client import ok, refused
 from support.objects import View, next_version, sql
 from support.processes import wait_until
 from support.recovery import Disaster, files_of, ids_in, pointer, upload
-from support.transactions import begin, drop, dropped, held, mark, try_restore
+from support.transactions import Feed, begin, drop, dropped, held, mark, try_restore
 
 DELETES_OLD_FILES = {
     "write.metadata.previous-versions-max": "2",
@@ -52,6 +52,7 @@ def test_tables_are_matched_by_uuid_and_moved_to_descendants(disaster, server, c
 
     disaster.restore()
     refused(client.get(tidy.path), 404, None, backed_up)
+    Feed(client)  # Its first reader numbers the events, which changes their rows.
     behind = ["ns/renamed", "ns/tidy", "ns/moved"]
     with disaster.backend.unchanged():
         assert disaster.statuses("--dry-run", status=1) == dict.fromkeys(behind, "failed") | {
@@ -118,6 +119,22 @@ def test_a_newer_file_that_is_no_descendant_is_not_taken(disaster, table):
 
 
 @pytest.mark.sqlite
+def test_a_table_that_was_taken_back_on_purpose_stays_so(disaster, client, table):
+    good = commit_marks(table, 1)
+    bad = commit_marks(table, 3)
+    ok(objects.register(table, good, overwrite=True))
+    (item,) = disaster.items("--update", status=1)
+    assert (files_of(item), pointer(table)) == ([bad], good)
+
+    transaction = begin(client, table)
+    staged = commit_marks(transaction[table], 1)
+    transaction.commit()
+    disaster.lose_database()
+    (item,) = disaster.items(status=1)
+    assert files_of(item) == [staged, bad, good]
+
+
+@pytest.mark.sqlite
 def test_a_transaction_after_the_backup_is_left_to_the_operator(disaster, client, table):
     disaster.back_up()
     pinned = pointer(table)
@@ -138,6 +155,9 @@ def test_drops_on_either_side_of_the_backup_are_reported(disaster, client, stora
     purged_file = pointer(purged)
     dropped_id = drop(table, purgeRequested="true")
     disaster.back_up()
+    done = disaster.growler.run("import", "--from-storage", storage.root, "--update")
+    assert "will be purged from" in done.stdout
+    assert "a purge awaits 1 skipped item" in done.stderr
     ok(try_restore(client, dropped_id))
     current = commit_marks(table, 1)
     storage.delete(purged_file)
@@ -158,9 +178,9 @@ def test_drops_on_either_side_of_the_backup_are_reported(disaster, client, stora
 @pytest.mark.parametrize("reads", [0, 1], ids=["searching", "deciding"])
 def test_a_commit_during_the_import_is_kept(disaster, table, s3_proxy, reads):
     behind = pointer(table)
-    newest = commit_marks(table, 1)
-    ok(objects.register(table, behind, overwrite=True))
-    name = newest.rpartition("/")[2]
+    metadata, name = table.metadata(), "00001-unknown.metadata.json"
+    log = [{"metadata-file": behind, "timestamp-ms": metadata["last-updated-ms"]}]
+    objects.write_metadata(disaster.backend.storage, metadata | {"metadata-log": log}, name)
     growler = disaster.growler.using(AWS_ENDPOINT_URL=s3_proxy.endpoint)
     if reads:
         s3_proxy.on(name, "pass")
