@@ -34,6 +34,7 @@ typedef struct connection {
     void *handle;
     map prepared; /* by the query's address */
     bool prepares;
+    bool only_reads;    /* set before connecting; a standby will then do */
     bool may_be_pooled; /* then each query could reach another server */
     bool is_broken;
 } connection;

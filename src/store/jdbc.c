@@ -44,13 +44,11 @@ static bool connect_sqlite(connection *link, const char *path, error *err)
     return true;
 }
 
-/* The driver asks for a session that can write, and the old catalog may well have been frozen. */
+/* The old catalog may well have been frozen. */
 static bool connect_postgres(connection *link, const char *uri, error *err)
 {
     store_options options = {.database = uri, .timeout_ms = CONNECT_TIMEOUT_MS};
-    if (!strstr(uri, "target_session_attrs="))
-        options.database = text_format(link->memory, "%s%ctarget_session_attrs=any", uri,
-                                       strchr(uri, '?') ? '&' : '?');
+    link->only_reads = true;
     link->driver = &postgres_driver;
     return postgres_driver.connect(link, &options, err);
 }

@@ -78,7 +78,7 @@ static bool postgres_connect(connection *link, const store_options *options, err
         text_format(link->memory, "%" PRId64, (options->timeout_ms + 999) / 1000),
         "growler",
         options->database,
-        "read-write",
+        link->only_reads ? NULL : "read-write",
         "UTF8",
         NULL};
     PGconn *handle = PQconnectdbParams(keywords, values, 1);
@@ -89,7 +89,7 @@ static bool postgres_connect(connection *link, const store_options *options, err
         return fail(err, ERROR_UNAVAILABLE, "Cannot connect to the PostgreSQL database: %.*s",
                     SLICE_FORMAT(first_line(PQerrorMessage(handle))));
     PQsetNoticeProcessor(handle, ignore_notice, NULL);
-    link->may_be_pooled = true;
+    link->may_be_pooled = !link->only_reads;
     return true;
 }
 
