@@ -70,8 +70,8 @@ bool storage_probe(storage *files, const location *folder, error *err)
 bool storage_make_local_folder(const location *folder, error *err)
 {
     SCOPED_ARENA(scratch);
-    storage files = {.drivers[LOCATION_FILE] = local_open(scratch)};
-    return storage_probe(&files, folder, err);
+    storage_driver disk = local_open(scratch);
+    return disk.functions->probe(disk.state, folder, err) || cannot("use", folder, err);
 }
 
 bool storage_get(storage *files, const location *file, size_t limit, arena *memory, slice *bytes,
