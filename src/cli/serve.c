@@ -6,6 +6,7 @@
 #include "growler/api/api.h"
 #include "growler/base/json_outline.h"
 #include "growler/base/log.h"
+#include "growler/base/thread.h"
 #include "growler/console/console.h"
 #include "places.h"
 #include "settings.h"
@@ -181,14 +182,22 @@ static void stop(server_parts *parts, http_server *server)
     http_stop(server, parts->settings.shutdown_timeout_ms);
 }
 
+static bool reach_service(void *context, size_t index, arena *memory, error *err)
+{
+    server_parts *parts = context;
+    return index == 0 ? database_open(&parts->database, parts->settings.database_wait_ms, memory,
+                                      &parts->catalog.database, err)
+                      : probe_warehouse(parts, err);
+}
+
 static bool run(server_parts *parts, error *err)
 {
     signals_hold();
-    TRY(database_open(&parts->database, parts->settings.database_wait_ms, parts->memory,
-                      &parts->catalog.database, err));
+    /* Probing a folder makes it, which must wait until the database has opened. */
+    size_t at_once = parts->catalog.default_warehouse.root.kind == LOCATION_S3 ? 2 : 1;
+    TRY(parallel_run(2, at_once, reach_service, parts, parts->memory, err));
     if (!parts->catalog.database)
         return true;
-    TRY(probe_warehouse(parts, err));
 
     http_server *server;
     parts->auth.database = parts->catalog.database;
