@@ -194,8 +194,9 @@ static bool parse_refs(const json_cursor *root, const map *snapshot_ids, arena *
                            current);
 
     out->refs = json_keep(memory, json_object());
+    /* Refs keep their order, so that every replica gives a version the same bytes. */
     snapshot_ref ref = {.snapshot_id = current};
-    if (current != NO_SNAPSHOT)
+    if (current != NO_SNAPSHOT && !json_object_get(refs.value, MAIN_BRANCH))
         json_object_set_new(out->refs, MAIN_BRANCH, snapshot_ref_to_json(&ref));
     JSON_EACH_MEMBER (name, refs.value) {
         json_cursor member = cursor_member(&refs, name);

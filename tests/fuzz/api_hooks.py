@@ -74,5 +74,8 @@ def before_call(context, case, kwargs):
     for name, existing in json.loads(Path(SETTINGS["names"]).read_text()).items():
         if name in (case.path_parameters or {}) and mostly():
             case.path_parameters[name] = existing
+    removes = case.method.upper() == "DELETE" or case.path.endswith("/unregister")
+    if removes and "table" in (case.path_parameters or {}) and "plan-id" not in case.path:
+        case.path_parameters["table"] = "spare"  # so that the next operations find theirs
     if case.path in COMMIT_PATHS and isinstance(case.body, dict):
         aim_commit(case)

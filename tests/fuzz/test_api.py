@@ -38,6 +38,7 @@ def provide(admin, names_file):
     """Makes whichever object is missing, and writes down the values for the paths' parameters."""
     admin.post(f"{SPEC}/namespaces", {"namespace": ["ns"]})
     admin.try_create_table("ns", "commits")
+    admin.try_create_table("ns", "spare")
     table = admin.table("ns", "t")
     if admin.try_create_table("ns", "t").ok:
         try_upload(table, with_ids(1, 2))
@@ -121,4 +122,4 @@ def test_no_request_gets_a_server_error(backend, minio, tmp_path):
     print("Only ever refused:", *sorted({operation for _, operation in answers} - served))
     assert not [line for line in lines if re.search(r" 5\d\d duration-ms=", line)]
     assert done.returncode == 0
-    assert len(served) > 50, "too few requests reached their objects"
+    assert len(served) > 50 and "loadTable" in served, "too few requests reached their objects"
