@@ -53,7 +53,8 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
     }
     TRY(allowed && keeps_retention(opened.table, branch, &ref));
 
-    /* One that has landed and since expired must not land again. */
+    /* One that has landed is judged again, as a resend. If it has since expired, it must not land
+     * twice. */
     CALL_SESSION(session, call);
     commit_record landed;
     if (!store_find_landed_commit(&session, call->house->id, &refused->key.name, call->body_hash,
@@ -61,7 +62,8 @@ bool rebase_append(catalog_call *call, change *refused, error *err)
         *err = problem;
         return false;
     }
-    TRY(!landed.commit_id || table_find_snapshot(opened.table, append.id));
+    if (landed.commit_id)
+        return commit_changes(call, refused, 1, ANSWER_METADATA, err);
 
     change wanted = {
         .type = CHANGE_SNAPSHOT,

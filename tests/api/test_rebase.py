@@ -1,6 +1,7 @@
 """An engine's append that lost only its ref assertion, with `growler.rebase-appends`."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
@@ -10,7 +11,7 @@ from support import bodies
 from support.client import ok, refused
 from support.data_files import ids_in, listed, load
 from support.manifests import described, entries_of, head_of, rows_of, write_snapshot
-from support.processes import in_parallel
+from support.processes import in_parallel, wait_until
 
 NO_RETRIES = {"commit.retry.num-retries": "0"}
 REBASE = {"growler.rebase-appends": "true"}
@@ -97,6 +98,23 @@ def test_a_resend_lands_once(rebasing, catalog, backend):
     with backend.unchanged():
         ok(rebasing.client.post(rebasing.path, body))
     assert ids_in(catalog, rebasing) == [0, 1, 2]
+
+
+@pytest.mark.postgres
+def test_a_twin_that_lands_while_a_rebase_is_prepared_answers_it(
+    rebasing, catalog, backend, database_proxy
+):
+    body = unsent(load(catalog, rebasing), lambda transaction: transaction.append(row(1)))
+    load(catalog, rebasing).append(row(0))
+    slow = backend.start("--no-prepared-statements", database_proxy=database_proxy)
+    held = database_proxy.on("c.body_hash", "hold")
+    with ThreadPoolExecutor() as pool:
+        resending = pool.submit(slow.client.post, rebasing.path, body)
+        wait_until(lambda: held.hits, "the look for an earlier landing")
+        ok(rebasing.client.post(rebasing.path, body))
+        held.release()
+        ok(resending.result())
+    assert ids_in(catalog, rebasing) == [0, 1]
 
 
 @sqlite_only
