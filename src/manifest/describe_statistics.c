@@ -147,6 +147,11 @@ static void add_bounds(const matched_file *file, const parquet_column *leaf, con
         if (prefix.size < upper.size)
             upper = (type->kind == TYPE_STRING ? text_after : bytes_after)(prefix, file->scratch);
     }
+    /* A footer whose bounds cross in the table's order would have every filter skip the file. */
+    value least, most;
+    if (upper.data && value_from_bytes(type, lower, &least) &&
+        value_from_bytes(type, upper, &most) && value_compare(type, &least, &most) > 0)
+        return;
     stats->lower = slice_copy(memory, lower);
     if (upper.data)
         stats->upper = slice_copy(memory, upper);
