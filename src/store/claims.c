@@ -3,10 +3,14 @@
 #include "growler/base/clock.h"
 #include "session.h"
 
-/* Rows with a key among the folders $1, or between $2 and $3. The result stands before `after`. */
+/* Rows with a key among the folders $1, or between $2 and $3. */
+#define OVERLAP(among)                                                                             \
+    " WHERE ((location_key > $2 AND location_key < $3) OR location_key" among("$1") ")"
 #define OVERLAPPING(before, after)                                                                 \
-    AMONG_TEXTS(before " WHERE ((location_key > $2 AND location_key < $3) OR location_key", "$1",  \
-                ")" after)
+    {                                                                                              \
+        .text = before OVERLAP(POSTGRES_AMONG_TEXTS) after,                                        \
+        .sqlite = before OVERLAP(SQLITE_AMONG) after                                               \
+    }
 #define OVERLAP_ARGUMENTS(key, search, memory)                                                     \
     folders_over((key), (memory)), sql_text(key),                                                  \
         ((search) == CLAIMS_OVER ? sql_text(key) : range_end((key), (memory)))
@@ -69,8 +73,14 @@ static bool read_owners(store_session *session, sql_statement *found, claim_owne
 bool store_find_claims(store_session *session, const char *key, claim_search search,
                        claim_owners *out, error *err)
 {
-    static const sql_query query = OVERLAPPING(
-        OWNERS("location_key") " FROM claims c JOIN objects o ON o.id = c.object_id", "");
+    /* PostgreSQL expects a range to hold many claims, and for a plain join would read all objects.
+     */
+    static const sql_query query = {
+        .text = OWNERS("location_key") " FROM claims c, LATERAL (SELECT * FROM objects WHERE id = "
+                                       "c.object_id LIMIT 1) o" OVERLAP(POSTGRES_AMONG_TEXTS),
+        .sqlite =
+            OWNERS("location_key") " FROM claims c JOIN objects o ON o.id = c.object_id" OVERLAP(
+                SQLITE_AMONG)};
     return read_owners(
         session, &SQL_STATEMENT(&query, OVERLAP_ARGUMENTS(key, search, session->memory)), out, err);
 }
@@ -133,12 +143,14 @@ bool store_add_claim(store_session *session, const char *key, int64_t object_id,
     static const sql_query insert = {
         .text = "INSERT INTO claims (location_key, object_id, claimed_at_ms) VALUES ($1, $2, $3) "
                 "ON CONFLICT DO NOTHING"};
-    /* What holds for the folder's files goes on holding under its new owner. */
-    static const sql_query inherit_pins =
-        OVERLAPPING("INSERT INTO pin_keepers (keeper_id, transaction_id, object_id) SELECT $4, "
-                    "transaction_id, object_id FROM pin_keepers"
-                    " WHERE keeper_id IN (SELECT object_id FROM claims",
-                    ") ON CONFLICT DO NOTHING");
+/* What holds for the folder's files goes on holding under its new owner. */
+#define INHERIT_PINS(keepers)                                                                      \
+    "INSERT INTO pin_keepers (keeper_id, transaction_id, object_id) SELECT $4, transaction_id, "   \
+    "object_id FROM pin_keepers WHERE keeper_id " keepers " ON CONFLICT DO NOTHING"
+    static const sql_query inherit_pins = {
+        .text = INHERIT_PINS(
+            "= ANY (ARRAY (SELECT object_id FROM claims" OVERLAP(POSTGRES_AMONG_TEXTS) "))"),
+        .sqlite = INHERIT_PINS("IN (SELECT object_id FROM claims" OVERLAP(SQLITE_AMONG) ")")};
     static const sql_query raise = {
         .text = "UPDATE objects SET claims_version = claims_version + 1, doomed_until_ms = "
                 "coalesce((SELECT max(expires_at_ms) FROM doomed_files"

@@ -33,6 +33,7 @@ typedef struct connection {
     arena *memory; /* releasing it closes the connection */
     void *handle;
     map prepared; /* by the query's address */
+    size_t statements_since_planning;
     bool prepares;
     bool only_reads;    /* set before connecting; a standby will then do */
     bool may_be_pooled; /* then each query could reach another server */

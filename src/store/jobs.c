@@ -121,7 +121,8 @@ bool store_cancel_job(store_session *session, const char *id, const char *cause,
 
 bool store_expire_jobs(store_session *session, int64_t retention_ms, error *err)
 {
-    static const sql_query any = {.text = "SELECT 1 FROM jobs WHERE finished_at_ms < $1 LIMIT 1"};
+    static const sql_query any = {.text =
+                                      "SELECT 1 WHERE (SELECT min(finished_at_ms) FROM jobs) < $1"};
     static const sql_query expire = {.text = "DELETE FROM jobs WHERE finished_at_ms < $1"};
     sql_value cutoff = sql_integer(clock_now_ms() - retention_ms);
     bool has_old;

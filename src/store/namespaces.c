@@ -49,9 +49,13 @@ bool store_list_namespaces(store_session *session, const namespace_row *parent, 
 bool store_namespace_is_empty(store_session *session, const namespace_row *row, bool *empty,
                               error *err)
 {
+    /* For EXISTS, PostgreSQL would search the table and hope to be lucky. */
     static const sql_query query = {
-        .text = "SELECT 1 WHERE EXISTS (SELECT 1 FROM objects WHERE namespace_id = $2)"
-                " OR EXISTS (SELECT 1 FROM namespaces WHERE warehouse_id = $1 AND parent_id = $2)"};
+        .text = "SELECT 1 WHERE coalesce("
+                "(SELECT name FROM objects WHERE namespace_id = $2 ORDER BY kind, name LIMIT 1),"
+                " (SELECT name FROM namespaces WHERE warehouse_id = $1 AND parent_id = $2 ORDER BY "
+                "name LIMIT 1)"
+                ") IS NOT NULL"};
     sql_statement occupied =
         SQL_STATEMENT(&query, sql_integer(row->warehouse_id), sql_integer(row->id));
     TRY(session_read(session, &occupied, err));

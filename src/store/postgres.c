@@ -8,7 +8,8 @@
 
 enum {
     INT8_OID = 20,
-    TEXT_OID = 25
+    TEXT_OID = 25,
+    STATEMENTS_BETWEEN_PLANS = 512
 };
 
 /* A named statement. It is ready once the server has said so, which an aborted pipeline never does.
@@ -222,17 +223,39 @@ static void describe_refusal(connection *link, const PGresult *result, error *er
               lost_statement ? "; behind PgBouncer, start with --no-prepared-statements" : "");
 }
 
+static bool is_read(const sql_statement *statement)
+{
+    const char *text = statement->query->text;
+    return text_starts_with(text, "SELECT") || text_starts_with(text, "WITH");
+}
+
+/*
+ * A plan that was made for a small table reads all of it, and PostgreSQL keeps that plan until the
+ * next ANALYZE however the table grows. So plans are dropped often, those of foreign keys too.
+ */
+static bool send_replanning(connection *link, const sql_statement *next, pipeline *sent)
+{
+    static const sql_query discard = {.text = "DISCARD PLANS", .is_transient = true};
+    if (link->statements_since_planning < STATEMENTS_BETWEEN_PLANS || !is_read(next))
+        return true;
+    link->statements_since_planning = 0;
+    sql_statement *statement = ARENA_NEW(sent->scratch, sql_statement);
+    statement->query = &discard;
+    return send_statement(link, statement, sent);
+}
+
 /* Only the end of the pipeline proves that a refusal rolled it back, or that it was committed. */
 static bool run_pipeline(connection *link, sql_statement *statements, size_t count,
                          int64_t deadline, arena *memory, error *err)
 {
     SCOPED_ARENA(scratch);
     pipeline sent = {.scratch = scratch, .preparing = map_new(scratch)};
-    for (size_t i = 0; i < count; i++)
-        if (!send_statement(link, &statements[i], &sent))
-            return broke(link, PQerrorMessage(link->handle), err);
-    if (!PQpipelineSync(link->handle))
+    bool is_sent = send_replanning(link, statements, &sent);
+    for (size_t i = 0; is_sent && i < count; i++)
+        is_sent = send_statement(link, &statements[i], &sent);
+    if (!is_sent || !PQpipelineSync(link->handle))
         return broke(link, PQerrorMessage(link->handle), err);
+    link->statements_since_planning += count;
 
     bool refused = false;
     for (size_t answered = 0;;) {
@@ -271,9 +294,7 @@ static bool postgres_run(connection *link, sql_statement *statements, size_t cou
                          int64_t deadline, arena *memory, error *err)
 {
     static const sql_query ask = {.text = "SELECT pg_is_in_recovery(), pg_backend_pid()"};
-    const char *text = statements->query->text;
-    if (!link->may_be_pooled || count > 1 ||
-        !(text_starts_with(text, "SELECT") || text_starts_with(text, "WITH")))
+    if (!link->may_be_pooled || count > 1 || !is_read(statements))
         return run_pipeline(link, statements, count, deadline, memory, err);
 
     sql_statement both[] = {*statements, {.query = &ask}};

@@ -45,13 +45,15 @@ sql_value sql_texts(const text_list *texts, arena *memory);
 #define SQLITE_AMONG(array) " IN (SELECT value FROM json_each(" array "))"
 #define POSTGRES_AMONG_IDS(array)                                                                  \
     " = ANY (ARRAY (SELECT json_array_elements_text(" array "::json)::bigint))"
+#define POSTGRES_AMONG_TEXTS(array)                                                                \
+    " = ANY (ARRAY (SELECT json_array_elements_text(" array "::json)))"
 #define AMONG_IDS(before, array, after)                                                            \
     {                                                                                              \
         .text = before POSTGRES_AMONG_IDS(array) after, .sqlite = before SQLITE_AMONG(array) after \
     }
 #define AMONG_TEXTS(before, array, after)                                                          \
     {                                                                                              \
-        .text = before " = ANY (ARRAY (SELECT json_array_elements_text(" array "::json)))" after,  \
+        .text = before POSTGRES_AMONG_TEXTS(array) after,                                          \
         .sqlite = before SQLITE_AMONG(array) after                                                 \
     }
 #define FROM_TEXTS(before, array, after)                                                           \

@@ -319,8 +319,8 @@ def compare(small, large):
         (properties, "sqlite", (100_000, 20_000)),
         (tables, "sqlite", (100_000, 2_000)),
         (mass_purge, "sqlite", (10_000, 2_000)),
-        pytest.param(tables, "postgres", (20_000,), marks=pytest.mark.long),
-        pytest.param(mass_purge, "postgres", (5_000,), marks=pytest.mark.long),
+        (tables, "postgres", (100_000, 5_000)),
+        pytest.param(mass_purge, "postgres", (10_000,), marks=pytest.mark.long),
     ],
 )
 def test_cost_grows_no_faster_than_the_work(request, tmp_path, is_short, play, store, sizes):
