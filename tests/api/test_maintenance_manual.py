@@ -1,27 +1,24 @@
 """The example of docs/maintenance.md, and its tables of results."""
 
 import json
-import re
 import subprocess
 
 import pytest
 
 from support.jobs import result_of, run_job, with_history
+from support.manuals import example, page
 from support.processes import clean_environment
-from support.server import REPOSITORY
 
 
 @pytest.mark.sqlite
 def test_the_example_runs_and_every_member_is_described(server, client):
-    manual = (REPOSITORY / "docs/maintenance.md").read_text()
-    (script,) = re.findall(r"^```sh\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
-    assert script.count("http://") == script.count("http://127.0.0.1:8181") == 1
+    manual = page("maintenance.md")
     client.create_namespace("farm")
     table = client.create_table("farm", "eggs")
     with_history(table)
     prelude = "set -euo pipefail; curl() { command curl -q --fail -w '\\n' \"$@\"; }\n"
     output = subprocess.check_output(
-        ["bash", "-c", prelude + script.replace("http://127.0.0.1:8181", server.url)],
+        ["bash", "-c", prelude + example("maintenance.md", "sh", server)],
         env=clean_environment(),
         timeout=60,
     )

@@ -2,49 +2,26 @@
 
 import re
 import shlex
-import subprocess
-import sys
 
 import pytest
 
 from support.access import log_in
 from support.client import ok
-from support.processes import clean_environment
-from support.server import REPOSITORY, Server
-
-ADDRESS = "http://127.0.0.1:8181"
-# Each call notes its status in a file.
-PRELUDE = r"""
-set -euo pipefail
-curl() { command curl -q --write-out '%{stderr}%{http_code}\n' "$@" 2>> statuses; }
-"""
+from support.manuals import aimed_at, page, run_shell
+from support.server import Server
 
 
-def blocks(page):
-    manual = (REPOSITORY / "docs" / page).read_text()
-    return re.findall(r"^```(sh|python|text)\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
+def blocks(name):
+    return re.findall(r"^```(sh|python|text)\n(.*?)^```", page(name), re.DOTALL | re.MULTILINE)
 
 
 def run(found, folder, url=""):
     """Runs the blocks, and asserts that only the calls that are marked with a status fail."""
-    python = shlex.quote(sys.executable)
     script = "".join(
-        code if language == "sh" else f"{python} -c {shlex.quote(code)}\n"
+        code if language == "sh" else f"python3 -c {shlex.quote(code)} 2>&1\n"
         for language, code in found
     )
-    assert script.count("http://") == script.count(ADDRESS)
-    (folder / "statuses").write_text("")
-    done = subprocess.run(
-        ["bash", "-c", PRELUDE + script.replace(ADDRESS, url)],
-        cwd=folder,
-        env=clean_environment(),
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    refusals = [s for s in (folder / "statuses").read_text().split() if s not in ("200", "204")]
-    assert refusals == re.findall(r"# (\d{3})$", script, re.MULTILINE), done.stdout
+    run_shell(aimed_at(url, script), folder)
 
 
 @pytest.mark.slow

@@ -1,45 +1,16 @@
 """The examples of docs/transactions.md and docs/events.md."""
 
-import re
-import subprocess
 import sys
 from contextlib import contextmanager
 
 import pytest
 
 from support.client import ok
+from support.manuals import example, run, run_shell
 from support.processes import clean_environment, spawn, wait_until
-from support.server import REPOSITORY
 from support.transactions import Feed, open_ids
 
 pytestmark = pytest.mark.sqlite
-
-# Each call notes its status on stderr.
-PRELUDE = r"""
-set -euo pipefail
-curl() { command curl -q --write-out '%{stderr}%{http_code}\n' "$@"; }
-"""
-
-
-def example(page, language, server):
-    manual = (REPOSITORY / "docs" / page).read_text()
-    code = "".join(re.findall(rf"^```{language}\n(.*?)^```", manual, re.DOTALL | re.MULTILINE))
-    assert code.count("http://") == code.count("http://127.0.0.1:8181") == 1
-    return code.replace("http://127.0.0.1:8181", server.url)
-
-
-def run(*command, cwd):
-    options = {"capture_output": True, "text": True, "timeout": 120}
-    done = subprocess.run(command, cwd=cwd, env=clean_environment(), **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done
-
-
-def run_shell(script, cwd):
-    done = run("bash", "-c", PRELUDE + script, cwd=cwd)
-    refusals = [status for status in done.stderr.split() if status not in ("200", "204")]
-    assert refusals == re.findall(r"# (\d{3})$", script, re.MULTILINE), done.stdout
-    return done.stdout
 
 
 @pytest.mark.slow
@@ -58,7 +29,7 @@ def test_the_recipes_commit_both_tables(server, client, tmp_path):
 
 
 def test_the_first_example_of_the_feed_shows_its_event(server, client, tmp_path):
-    output = run_shell(example("events.md", "sh", server), tmp_path)
+    output, _ = run_shell(example("events.md", "sh", server), tmp_path)
     assert output.endswith(Feed(client, None).try_page().text)
 
 

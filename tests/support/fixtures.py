@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support.client", "support.server")
+pytest.register_assert_rewrite("support.client", "support.manuals", "support.server")
 
 from support.databases import Postgres, SqliteDatabase  # noqa: E402
 from support.pgbouncer import PgBouncer, PooledBackend  # noqa: E402
