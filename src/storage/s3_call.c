@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "growler/base/clock.h"
-#include "growler/base/encoding.h"
 #include "growler/base/hash.h"
+#include "s3_refusal.h"
 
 enum {
     MAX_REPLY_SIZE = 64 * 1024, /* of a reply that is not an object */
@@ -57,9 +57,7 @@ static bool hash_payload(const net_body *body, arena *memory, const char **hash,
         TRY(hash_sha256_file(body->descriptor, body->size, &digest, err));
     else
         digest = hash_sha256((slice){body->data ? body->data : "", body->size});
-    buffer text = buffer_new(memory);
-    hex_encode(&text, (slice){digest.bytes, SHA256_SIZE});
-    *hash = text.data;
+    *hash = digest_to_hex(memory, digest);
     return true;
 }
 

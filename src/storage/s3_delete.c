@@ -4,6 +4,7 @@
 #include "growler/base/map.h"
 #include "s3.h"
 #include "s3_call.h"
+#include "s3_refusal.h"
 #include "xml.h"
 
 enum {

@@ -29,17 +29,14 @@ net_endpoint s3_service_address(const s3_service *service, const char *bucket, c
 
 const char *s3_url(const net_endpoint *address, const net_fields *query, arena *memory);
 
+#define S3_HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
+#define S3_WORD_CHARACTERS S3_HOST_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
+/* Whether the text has only these characters, and the length of a label in a host name. */
+bool s3_is_made_of(const char *text, const char *characters);
+
 /* Whether the key has no empty or dot segment, which some stores would resolve to another key. */
 bool s3_key_is_plain(const char *key);
 
 /* Parses a time as AWS's services write it: RFC 3339. The text may be NULL. */
 MUST_CHECK bool aws_parse_time(const char *text, int64_t *milliseconds);
-
-/* Whether a refusal that is not 5xx asks for the same request again. */
-bool s3_is_transient(const net_response *response);
-
-/* Each sets the error to what a user can act on, and returns false. */
-bool s3_explain_refusal(const s3_service *service, const sigv4_keys *keys, const char *bucket,
-                        const net_response *response, error *err);
-bool s3_explain_code(const char *code, error *err); /* for a refusal within a 200; may be NULL */
-bool s3_explain_silence(const s3_service *service, error *err); /* rewords one from `net_send` */

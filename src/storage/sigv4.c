@@ -119,10 +119,8 @@ void sigv4_sign(const sigv4_keys *keys, const sigv4_request *request, arena *mem
         digest = hash_hmac_sha256((slice){key.bytes, SHA256_SIZE}, slice_of(steps[i]));
     }
 
-    buffer authorization = buffer_new(memory);
-    buffer_printf(&authorization,
-                  ALGORITHM " Credential=%s/%s, SignedHeaders=%s, Signature=", keys->access_key_id,
-                  scope, names);
-    hex_encode(&authorization, (slice){digest.bytes, SHA256_SIZE});
-    ARRAY_PUSH(memory, *headers, (net_field){"Authorization", authorization.data});
+    const char *authorization =
+        text_format(memory, ALGORITHM " Credential=%s/%s, SignedHeaders=%s, Signature=%s",
+                    keys->access_key_id, scope, names, digest_to_hex(memory, digest));
+    ARRAY_PUSH(memory, *headers, (net_field){"Authorization", authorization});
 }

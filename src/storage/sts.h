@@ -20,8 +20,7 @@ typedef enum {
 sts_outcome sts_ask(const sts_service *service, const sigv4_keys *signer, net_fields form,
                     int64_t deadline, arena *memory, vended_keys *out, error *err);
 
-/* Copies keys that a service has issued, unless a part is missing or unfit, or they have expired.
- */
+/* Copies keys that were issued, unless a part is missing or unfit, or they have expired. */
 MUST_CHECK bool issued_keys_take(const sigv4_keys *keys, const char *expiration, arena *memory,
                                  vended_keys *out, error *err);
 

@@ -215,8 +215,7 @@ static bool normalize_header(const net_field *given, arena *memory, net_field *h
     return true;
 }
 
-/* Reads leave Range and the like unsigned, because Java reuses a signature when only they differ.
- */
+/* Reads leave Range and the like unsigned, as Java reuses a signature when only they differ. */
 static bool check_header(vetting *self, net_field header, error *err)
 {
     vetted_request *out = self->out;

@@ -23,14 +23,12 @@ typedef struct {
  * Keys from STS that reach the scope and nothing else, with at least half of their life ahead.
  * They are cached, and live as long as the arena. ERROR_NOT_FOUND means that there is no STS to
  * ask, and ERROR_TOO_LARGE that the folders do not fit in a policy. Any other failure is logged
- * here, and is remembered for a while, so that callers who can do without keys are not held up
- * again.
+ * here, and remembered for a while, so that callers who can do without keys do not wait again.
  */
 MUST_CHECK bool storage_vend(storage *files, const storage_scope *scope, arena *memory,
                              vended_keys *out, error *err);
 
-/* A request to S3, as a client describes it. A header with several values is listed once for each.
- */
+/* A request to S3, as a client describes it. A header is listed once for each value. */
 typedef struct {
     const char *method;
     const char *uri;

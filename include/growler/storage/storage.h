@@ -14,8 +14,7 @@
  */
 typedef struct storage storage;
 
-/* Where the server's own keys come from: the first of the three that is set. Any text may be NULL.
- */
+/* Where the server's own keys come from: the first group that is set. Any text may be NULL. */
 typedef struct {
     const char *access_key_id;
     const char *secret_access_key;
