@@ -115,8 +115,7 @@ static bool connect_and_run(invocation *call, const client_command *command, err
 {
     TRY(invocation_complete(call, command->flags | COMMON_FLAGS, err) &&
         check_arguments(call, command, err));
-    /* A begin that failed leaves the variable empty, and what follows must not go straight to main.
-     */
+    /* A begin that failed leaves the variable empty, and what follows must not reach main. */
     const char *inherited = getenv(client_flags[FLAG_TRANSACTION].variable);
     if (inherited && !*inherited && (command->flags & ~call->given & WITH(TRANSACTION)))
         return wrong_usage(err, "GROWLER_TRANSACTION is empty. Begin a transaction, or unset it");

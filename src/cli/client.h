@@ -1,9 +1,9 @@
 #pragma once
 
-#include "dotted.h"
 #include "listing.h"
 #include "remote.h"
 #include "terminal.h"
+#include "things.h"
 
 typedef bool (*client_handler)(invocation *call, error *err);
 

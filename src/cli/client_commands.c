@@ -12,14 +12,17 @@ const client_command client_commands[] = {
     {"ls", "[NAMESPACE]", run_ls, WITH(RECURSIVE) | INSIDE,
      "List namespaces, tables, views and functions",
      .details = "Dots join the parts of a name, and backticks enclose a part that holds a dot.",
-     .examples = "growler ls\ngrowler ls market\ngrowler ls -r '`example.com`'"},
+     .examples = "growler ls\n"
+                 "growler ls market\n"
+                 "growler ls -r '`example.com`'"},
     {"describe", "NAME", run_describe, WITH(TYPE) | INSIDE, "Show a table, a view or a namespace",
-     .examples = "growler describe market.prices\ngrowler describe market.prices --json | jq "
-                 ".metadata.location"},
+     .examples = "growler describe market.prices\n"
+                 "growler describe market.prices --json | jq .metadata.location"},
     {"log", "TABLE", run_log, SNAPSHOT_CHOICE | WITH(ALL) | WITH(LIMIT) | INSIDE,
      "List a table's snapshots, newest first",
      .details = "These are the head of main and its ancestors, unless a flag chooses others.",
-     .examples = "growler log market.prices -n 10\ngrowler log market.prices --ref audit"},
+     .examples = "growler log market.prices -n 10\n"
+                 "growler log market.prices --ref audit"},
     {"files", "TABLE", run_files, SNAPSHOT_CHOICE | WITH(FILTER) | WITH(LIMIT) | INSIDE,
      "List a table's data files",
      .examples = "growler files market.prices --as-of 2026-01-31\n"
@@ -31,9 +34,9 @@ const client_command client_commands[] = {
 
     {"create", "NAME [COLUMN:TYPE]...", run_create, WITH(LIKE) | WITH(SCHEMA) | TABLE_SHAPE,
      "Create a table or a namespace",
-     .details = "With columns, --like or --schema it creates a table, and its namespace if that is "
-                "missing.\n"
-                "Without them it creates a namespace. A column may end in :required.",
+     .details =
+         "With columns, --like or --schema it creates a table, and its namespace if that is\n"
+         "missing. Without them it creates a namespace. A column may end in :required.",
      .examples =
          "growler create market --property owner=ann\n"
          "growler create market.prices symbol:string:required day:date 'price:decimal(9,2)'\n"
@@ -41,25 +44,27 @@ const client_command client_commands[] = {
      .alters_catalog = true},
     {"append", "TABLE FILE...", run_append, WITH(CREATE) | TABLE_SHAPE | WITH(BRANCH) | INSIDE,
      "Upload Parquet files into a table",
-     .details = "Each file becomes a snapshot, and must lie in one partition. It stops at the "
-                "first that is\n"
-                "refused. For all or none, append inside a transaction.",
-     .examples = "growler append market.prices prices.parquet --create\ngrowler append "
-                 "market.prices 2026/*.parquet --branch audit"},
+     .details =
+         "Each file becomes a snapshot, and must lie in one partition. It stops at the first\n"
+         "that is refused. For all or none, append inside a transaction.",
+     .examples = "growler append market.prices prices.parquet --create\n"
+                 "growler append market.prices 2026/*.parquet --branch audit"},
     {"rollback", "TABLE [SNAPSHOT-ID]", run_rollback, WITH(AS_OF) | WITH(BRANCH) | INSIDE,
      "Take a table back to an earlier snapshot",
-     .examples = "growler rollback market.prices 5129038471029384756\ngrowler rollback "
-                 "market.prices --as-of '2026-01-31 09:30:00'"},
+     .examples = "growler rollback market.prices 5129038471029384756\n"
+                 "growler rollback market.prices --as-of '2026-01-31 09:30:00'"},
     {"drop", "NAME", run_drop, WITH(TYPE) | WITH(PURGE),
      "Drop a table, a view or an empty namespace",
      .details = "A table or a view can be restored for as long as the server's --drop-retention.",
-     .examples = "growler drop market.prices\ngrowler drop market.scratch --purge",
+     .examples = "growler drop market.prices\n"
+                 "growler drop market.scratch --purge",
      .alters_catalog = true},
     {"dropped", "", run_dropped, WITH(LIMIT), "List the tables and views that can be restored",
      .examples = "growler dropped"},
     {"undrop", "[NAME]", run_undrop, WITH(ID) | WITH(AS), "Restore a dropped table or view",
      .details = "Of several that had the name, it restores the last to be dropped.",
-     .examples = "growler undrop market.prices\ngrowler undrop --id 42 --as market.old_prices",
+     .examples = "growler undrop market.prices\n"
+                 "growler undrop --id 42 --as market.old_prices",
      .alters_catalog = true},
 
     {"maintain", "TABLE [TASK]", run_maintain, JOB_OPTIONS | WITH(NO_WAIT),
@@ -68,34 +73,38 @@ const client_command client_commands[] = {
          "The tasks are expire-snapshots, remove-orphans, rewrite-manifests, compact and check.\n"
          "Without one it changes nothing, and tells which would help. The job runs in the server,\n"
          "and goes on if this command is interrupted.",
-     .examples = "growler maintain market.prices\ngrowler maintain market.prices expire-snapshots "
-                 "--older-than 7d --dry-run",
+     .examples = "growler maintain market.prices\n"
+                 "growler maintain market.prices expire-snapshots --older-than 7d --dry-run",
      .alters_catalog = true},
     {"check", "TABLE", run_check, WITH(NO_WAIT), "Look for missing and damaged files",
      .details = "The exit status is 1 if it finds any.", .examples = "growler check market.prices"},
     {"jobs", "[NAME]", run_jobs, WITH(STATE) | WITH(LIMIT),
      "List, await and cancel maintenance jobs",
-     .examples = "growler jobs --state failed\ngrowler jobs market.prices -n 5"},
+     .examples = "growler jobs --state failed\n"
+                 "growler jobs market.prices -n 5"},
     {"jobs show", "ID", run_jobs_show, 0, "Show a job and its result",
      .examples = "growler jobs show $JOB"},
     {"jobs wait", "ID", run_jobs_wait, 0, "Wait for a job, and fail if it does",
-     .examples = "JOB=$(growler maintain market.prices compact --no-wait)\ngrowler jobs wait $JOB"},
+     .examples = "JOB=$(growler maintain market.prices compact --no-wait)\n"
+                 "growler jobs wait $JOB"},
     {"jobs cancel", "ID", run_jobs_cancel, 0, "Cancel a job",
      .examples = "growler jobs cancel $JOB"},
     {"events", "[NAME]", run_events, WITH(FOLLOW) | WITH(AFTER) | WITH(LIMIT),
      "Print the changes to the catalog, a namespace or a table",
-     .details = "Without --after it starts with the last 20, or as many as --limit says. With "
-                "--json each\n"
-                "event is a line. --follow outlasts a restart of the server, and misses nothing.",
-     .examples = "growler events\ngrowler events market.prices --follow --after latest --json"},
+     .details =
+         "Without --after it starts with the last 20, or as many as --limit says. With --json\n"
+         "each event is a line. --follow outlasts a restart of the server, and misses nothing.",
+     .examples = "growler events\n"
+                 "growler events market.prices --follow --after latest --json"},
 
     {"transaction", "", run_transactions, 0, "List, begin, commit and abort transactions",
      .details =
          "Inside one, tables stand still, and appends and rollbacks stay hidden until the commit.",
      .examples = "export GROWLER_TRANSACTION=$(growler transaction begin market)\n"
-                 "growler append market.prices prices.parquet\ngrowler append market.trades "
-                 "trades.parquet\n"
-                 "growler transaction commit\nunset GROWLER_TRANSACTION"},
+                 "growler append market.prices prices.parquet\n"
+                 "growler append market.trades trades.parquet\n"
+                 "growler transaction commit\n"
+                 "unset GROWLER_TRANSACTION"},
     {"transaction begin", "[NAME]...", run_transaction_begin, WITH(TTL),
      "Begin a transaction, and print its id",
      .details =
@@ -111,7 +120,8 @@ const client_command client_commands[] = {
     {"whoami", "", run_whoami, 0, "Show who the server takes you for",
      .examples = "GROWLER_CREDENTIAL=ann:$SECRET growler whoami"},
     {"principals", "", run_principals, 0, "List and manage those who can log in",
-     .examples = "growler principals\ngrowler principals create ann --role analysts"},
+     .examples = "growler principals\n"
+                 "growler principals create ann --role analysts"},
     {"principals create", "NAME", run_principals_create, WITH(ROLE) | WITH(SUBJECT) | WITH(ISSUER),
      "Create a principal, and print its credential",
      .details = "The credential is shown this once. --role is repeatable.",
@@ -129,18 +139,19 @@ const client_command client_commands[] = {
     {"roles delete", "NAME", run_roles_delete, 0, "Take a role from all, and revoke its grants",
      .examples = "growler roles delete analysts"},
     {"grants", "", run_grants, HOLDER, "List and manage who may do what",
-     .examples =
-         "growler grants --role analysts\ngrowler grants create read market --role analysts"},
+     .examples = "growler grants --role analysts\n"
+                 "growler grants create read market --role analysts"},
     {"grants create", "PRIVILEGE [NAME]", run_grants_create, HOLDER | WITH(TYPE),
      "Grant describe, read, write or manage",
      .details =
          "The grant is on a table, a view or a namespace, or without a name on the warehouse.",
-     .examples = "growler grants create write market.prices --principal ann\ngrowler grants create "
-                 "read --role auditors"},
+     .examples = "growler grants create write market.prices --principal ann\n"
+                 "growler grants create read --role auditors"},
     {"grants delete", "ID", run_grants_delete, 0, "Revoke a grant",
      .examples = "growler grants delete 7"},
     {"warehouses", "", run_warehouses, 0, "List and manage warehouses",
-     .examples = "growler warehouses\ngrowler ls --warehouse-name archive"},
+     .examples = "growler warehouses\n"
+                 "growler ls --warehouse-name archive"},
     {"warehouses show", "NAME", run_warehouses_show, 0, "Show a warehouse's settings",
      .examples = "growler warehouses show default"},
     {"warehouses create", "NAME LOCATION [KEY=VALUE]...", run_warehouses_create, 0,
@@ -160,14 +171,13 @@ const client_command client_commands[] = {
      .details =
          "SOURCE is the URL of an Iceberg REST catalog, or the database of a JDBC catalog: a\n"
          "postgresql:// URI or a SQLite file. It is only read, and no data is copied, so stop all\n"
-         "writes to it first. It is safe to run again. GROWLER_FROM_CREDENTIAL, "
-         "GROWLER_FROM_TOKEN\n"
-         "and PGPASSWORD keep secrets off the command line.\n\n"
-         "With --from-storage in place of SOURCE, it rebuilds a lost catalog from the metadata "
-         "files,\n"
-         "or with --update rolls a restored one forward. It reads S3 by the AWS_* variables, and\n"
-         "writes nothing there. Names come from folders. Where storage leaves a choice, it prints\n"
-         "for each candidate a command, with the file as LOCATION and a name after --as.",
+         "writes to it first. It is safe to run again. GROWLER_FROM_CREDENTIAL,\n"
+         "GROWLER_FROM_TOKEN and PGPASSWORD keep secrets off the command line.\n\n"
+         "With --from-storage in place of SOURCE, it rebuilds a lost catalog from the metadata\n"
+         "files, or with --update rolls a restored one forward. It reads S3 by the AWS_*\n"
+         "variables, and writes nothing there. Names come from folders. Where storage leaves a\n"
+         "choice, it prints for each candidate a command, with the file as LOCATION and a name\n"
+         "after --as.",
      .examples = "growler import https://old.example.com/catalog --from-warehouse lake --dry-run\n"
                  "growler import postgresql://iceberg@db.example.com/catalog --from-catalog prod\n"
                  "growler import catalog.db market\n"

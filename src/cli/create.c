@@ -37,27 +37,32 @@ static bool post_table(const invocation *call, const char *path, const json_t *b
     return remote_change(call->server, "POST", route, body, call->memory, reply, err);
 }
 
+static void add_update(json_t *updates, const char *action, const char *key, json_t *value)
+{
+    json_array_append_new(updates, json_pack("{s:s, s:O*}", "action", action, key, value));
+}
+
 /* Creating numbers the fields afresh, but the commit of a staged table takes them as they are. */
 static bool commit_staged(const invocation *call, const object_name *name, const json_t *request,
                           json_t **reply, error *err)
 {
     const json_t *staged = value_at(*reply, "metadata");
-    json_t *body = json_keep(
-        call->memory,
-        json_pack("{s:[{s:s}], s:[{s:s,s:O*}, {s:s,s:O*}, {s:s,s:O}, {s:s,s:i}, {s:s,s:O}, "
-                  "{s:s,s:i}, {s:s,s:{s:i,s:[]}}, {s:s,s:i}, {s:s,s:O*}, {s:s,s:O*}]}",
-                  "requirements", "type", "assert-create", "updates",              /**/
-                  "action", "assign-uuid", "uuid", value_at(staged, "table-uuid"), /**/
-                  "action", "upgrade-format-version", "format-version",
-                  value_at(staged, "format-version"),                                 /**/
-                  "action", "add-schema", "schema", value_at(request, "schema"),      /**/
-                  "action", "set-current-schema", "schema-id", -1,                    /**/
-                  "action", "add-spec", "spec", value_at(request, "partition-spec"),  /**/
-                  "action", "set-default-spec", "spec-id", -1,                        /**/
-                  "action", "add-sort-order", "sort-order", "order-id", 0, "fields",  /**/
-                  "action", "set-default-sort-order", "sort-order-id", -1,            /**/
-                  "action", "set-location", "location", value_at(staged, "location"), /**/
-                  "action", "set-properties", "updates", value_at(staged, "properties")));
+    json_t *last_added = json_keep(call->memory, json_integer(-1));
+    json_t *unsorted = json_keep(call->memory, json_pack("{s:i, s:[]}", "order-id", 0, "fields"));
+    json_t *updates = json_array();
+    add_update(updates, "assign-uuid", "uuid", value_at(staged, "table-uuid"));
+    add_update(updates, "upgrade-format-version", "format-version",
+               value_at(staged, "format-version"));
+    add_update(updates, "add-schema", "schema", value_at(request, "schema"));
+    add_update(updates, "set-current-schema", "schema-id", last_added);
+    add_update(updates, "add-spec", "spec", value_at(request, "partition-spec"));
+    add_update(updates, "set-default-spec", "spec-id", last_added);
+    add_update(updates, "add-sort-order", "sort-order", unsorted);
+    add_update(updates, "set-default-sort-order", "sort-order-id", last_added);
+    add_update(updates, "set-location", "location", value_at(staged, "location"));
+    add_update(updates, "set-properties", "updates", value_at(staged, "properties"));
+    json_t *body = json_keep(call->memory, json_pack("{s:[{s:s}], s:o}", "requirements", "type",
+                                                     "assert-create", "updates", updates));
     const char *route =
         thing_route(call->spec, THING_TABLE, path_join(name, call->memory), call->memory);
     if (remote_change(call->server, "POST", route, body, call->memory, reply, err))

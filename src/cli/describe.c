@@ -1,8 +1,7 @@
 #include "client.h"
 #include "growler/iceberg/schema.h"
 
-/* The item of `list` whose member `id_key` is what `choice` says, as the current schema is found.
- */
+/* The item of `list` whose member `id_key` is what `choice` says, such as the current schema. */
 static json_t *chosen_item(const json_t *metadata, const char *list, const char *id_key,
                            const char *choice)
 {
@@ -181,9 +180,9 @@ bool run_describe(invocation *call, error *err)
     json_t *loaded;
     bool is_json = flag_is_on(call, FLAG_JSON);
     TRY(thing_find(call, argument_at(call, 0), &thing, err));
-    const char *snapshots = thing.kind == THING_TABLE && !is_json ? "refs" : NULL;
-    TRY(remote_get(call->server, with_query(thing.route, "snapshots", snapshots, call->memory),
-                   call->memory, &loaded, err));
+    const char *route =
+        is_json ? thing.route : thing_brief_route(call->spec, thing.kind, thing.path, call->memory);
+    TRY(remote_get(call->server, route, call->memory, &loaded, err));
     if (!is_json) {
         json_object_set_new(loaded, "name", json_string(thing.shown));
         return printers[thing.kind](call, loaded, err);

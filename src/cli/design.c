@@ -111,8 +111,7 @@ bool design_from_arguments(const invocation *call, json_t **design, error *err)
     return true;
 }
 
-/* COLUMN, FUNCTION(COLUMN) or FUNCTION(WIDTH, COLUMN), with the names that Java gives the fields.
- */
+/* COLUMN, FUNCTION(COLUMN) or FUNCTION(WIDTH, COLUMN), with the name that Java gives the field. */
 static bool parse_partition_field(const char *text, const schema *columns, arena *memory,
                                   partition_field *out, error *err)
 {

@@ -99,8 +99,7 @@ static bool add_later(event_reader *reader, int64_t limit, error *err)
     const invocation *call = reader->call;
     bool follows = flag_is_on(call, FLAG_FOLLOW);
     buffer cursor = buffer_new(call->memory);
-    /* The first request does not wait, so that `latest` is a cursor before anything can go wrong.
-     */
+    /* The first request does not wait, so that `latest` is a cursor before anything fails. */
     for (bool has_more = true, waits = false;
          (has_more || follows) && reader->list.count < limit && !reader->list.is_unread;
          waits = follows) {

@@ -40,8 +40,8 @@ static void print_common_flags(void)
 
 void help_print_overview(void)
 {
-    print_text("", "Usage: growler COMMAND [ARGUMENT]... [FLAG]...\n\nAn Apache Iceberg REST "
-                   "catalog, and its client.");
+    print_text("", "Usage: growler COMMAND [ARGUMENT]... [FLAG]...\n\n"
+                   "An Apache Iceberg REST catalog, and its client.");
     print_section("The server");
     print_text("  ", "serve        Serve the catalog\n"
                      "migrate      Bring the database up to this version\n"
@@ -53,9 +53,8 @@ void help_print_overview(void)
             print_line("  %-12s %s", client_commands[i].name, client_commands[i].summary);
     print_common_flags();
     print_section("Examples");
-    print_text(
-        "  ",
-        "growler append market.prices prices.parquet --create\ngrowler describe market.prices");
+    print_text("  ", "growler append market.prices prices.parquet --create\n"
+                     "growler describe market.prices");
     print_text("", "\ngrowler COMMAND --help tells more, and growler --version gives the version.");
 }
 

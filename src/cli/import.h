@@ -46,22 +46,19 @@ typedef struct {
     bool awaits_purge;
 } dropped_note;
 
-/* Where the warehouse lets tables live, and the prefixes that would let in those that it does not.
- */
+/* Where the warehouse lets tables live, and the prefixes that would let in the others. */
 typedef struct {
     const invocation *call;
     location_list roots; /* empty if the caller may not know them */
     text_list missing;
-    map dropped;       /* the names and the metadata folders of what can be restored
-                        */
+    map dropped;       /* the names and the metadata folders of what can be restored */
     map dropped_files; /* the keys of their metadata files, each with a `dropped_note` */
     int64_t purges_skipped;
 } import_reach;
 
 MUST_CHECK bool reach_load(import_reach *reach, error *err);
 
-/* Fails for a place that the warehouse will refuse, and remembers what would allow a table there.
- */
+/* Each fails for a place that the warehouse will refuse. The second notes what would allow it. */
 MUST_CHECK bool reach_check(const import_reach *reach, const char *place, error *err);
 MUST_CHECK bool reach_check_table(import_reach *reach, const char *metadata_location, error *err);
 

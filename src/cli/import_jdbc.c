@@ -1,5 +1,4 @@
-/* The database of Iceberg's JDBC catalog, or of PyIceberg's SQL catalog, as the source of an
- * import. */
+/* The database of Iceberg's JDBC catalog or PyIceberg's SQL catalog as the source of an import. */
 
 #include <unistd.h>
 
@@ -8,8 +7,7 @@
 #include "growler/store/store.h"
 #include "import.h"
 
-/* Takes an address as Java or SQLAlchemy writes it too, so that it can be pasted from their
- * settings. */
+/* Takes an address as Java or SQLAlchemy writes it too, to be pasted from their settings. */
 static bool parse_address(const char *text, arena *memory, const char **database, error *err)
 {
     static const char *const sqlite_starts[] = {"jdbc:sqlite:", "sqlite:///"};

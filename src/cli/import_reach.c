@@ -104,8 +104,7 @@ static size_t folder_size(const char *key, size_t size, size_t least)
     return size > least ? size : least;
 }
 
-/* Keeps one prefix for each bucket or top folder: the longest that holds all its tables' folders.
- */
+/* Keeps one prefix for each bucket or top folder: the longest that holds all of its tables. */
 static void note_missing(import_reach *reach, const location *file)
 {
     const char *key = file->key;

@@ -13,8 +13,7 @@ static bool post(const invocation *call, const char *route, const json_t *body, 
            remote_change(call->server, "POST", route, body, memory, NULL, err);
 }
 
-/* Its location only says where new tables go, so the namespace can do without one that is refused.
- */
+/* Its location only says where new tables go, so it can do without one that is refused. */
 static bool create_namespace(const import_reach *reach, const import_item *item, arena *memory,
                              import_outcome *out, error *err)
 {
@@ -114,11 +113,10 @@ static bool refuse_namesake(const import_item *item, const json_t *present, erro
 static bool catch_up(import_reach *reach, const import_item *item, const json_t *present,
                      arena *memory, error *err)
 {
-    const char *route = thing_route(reach->call->spec, THING_TABLE, item->path, memory);
+    const char *route = thing_brief_route(reach->call->spec, THING_TABLE, item->path, memory);
     json_t *now;
     TRY(import_register(reach, item, true, memory, err) &&
-        remote_get(reach->call->server, with_query(route, "snapshots", "refs", memory), memory,
-                   &now, err));
+        remote_get(reach->call->server, route, memory, &now, err));
     if (text_equal(text_at(now, "metadata.table-uuid"), text_at(present, "metadata.table-uuid")))
         return true;
     import_item former = {THING_TABLE, item->path,
@@ -168,13 +166,10 @@ bool import_object(import_reach *reach, const import_item *item, arena *memory, 
                    error *err)
 {
     const invocation *call = reach->call;
-    const char *route = thing_route(call->spec, item->kind, item->path, memory);
+    const char *route = thing_brief_route(call->spec, item->kind, item->path, memory);
     json_t *present;
     *out = (import_outcome){.status = IMPORT_NEW};
-    if (!remote_get(
-            call->server,
-            with_query(route, "snapshots", item->kind == THING_TABLE ? "refs" : NULL, memory),
-            memory, &present, err))
+    if (!remote_get(call->server, route, memory, &present, err))
         return (err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_VIEW ||
                 err->kind == ERROR_NO_NAMESPACE) &&
                reach_check_not_dropped(reach, item, err) &&

@@ -13,8 +13,8 @@ typedef const char *(*value_reader)(const char *text, arena *memory);
 static const char *read_switch(const char *text, arena *memory)
 {
     (void)memory;
-    bool is_on = text_equal(text, "1");
-    if (!is_on && !text_equal(text, "0") && !text_to_boolean(text, &is_on))
+    bool is_on;
+    if (!switch_parse(text, &is_on))
         return NULL;
     return is_on ? "true" : "false";
 }
@@ -49,8 +49,7 @@ static const char *read_duration(const char *text, arena *memory)
     return text_to_duration(text, &milliseconds) ? text : NULL;
 }
 
-/* A local time as we print it means the end of that second, and so includes what it stood beside.
- */
+/* A local time as we print it means the end of that second, to include what it stood beside. */
 static const char *read_instant(const char *text, arena *memory)
 {
     struct tm local = {.tm_isdst = -1};

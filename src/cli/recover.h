@@ -158,6 +158,5 @@ typedef struct {
 folder_name name_from_folder(const stored_object *found, const known_catalog *known,
                              const import_reach *reach, arena *memory);
 
-/* The note for one that is here as dropped, at one of its candidates, and is to stay so; or NULL.
- */
+/* The note for one that is here as dropped, at one of its candidates, and stays so; or NULL. */
 const dropped_note *recover_was_dropped(const import_reach *reach, const stored_object *found);

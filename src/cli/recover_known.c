@@ -29,12 +29,11 @@ bool known_load(const invocation *call, object_kind kind, const char *path, aren
 {
     SCOPED_ARENA(scratch);
     bool is_table = kind == OBJECT_TABLE;
-    const char *route = thing_route(call->spec, is_table ? THING_TABLE : THING_VIEW, path, scratch);
+    const char *route =
+        thing_brief_route(call->spec, is_table ? THING_TABLE : THING_VIEW, path, scratch);
     json_t *reply = NULL;
     *out = NULL;
-    bool is_loaded =
-        remote_get(call->server, with_query(route, "snapshots", is_table ? "refs" : NULL, scratch),
-                   scratch, &reply, err);
+    bool is_loaded = remote_get(call->server, route, scratch, &reply, err);
     if (!is_loaded && err->kind != ERROR_NOT_FOUND && err->kind != ERROR_INTERNAL &&
         err->kind != ERROR_FORBIDDEN)
         return err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_VIEW ||

@@ -1,5 +1,4 @@
-/* Metadata has no name, so a table gets that of its folder, and the folders above it are
- * namespaces. */
+/* Metadata has no name, so a table gets its folder's, and the folders above it are namespaces. */
 
 #include "growler/base/encoding.h"
 #include "growler/base/hash.h"

@@ -1,5 +1,4 @@
-/* Bringing one table or view of storage into the catalog. A pointer only ever moves forward
- * unasked. */
+/* Bringing one table or view of storage into the catalog. Unasked, no pointer moves back. */
 
 #include "recover.h"
 

@@ -123,8 +123,7 @@ static bool explain_refusal(const remote *server, const char *address, const net
                                             : "");
 }
 
-/* Once an attempt at a change is undecided, only the catalog's own verdict on a resend settles it.
- */
+/* Once an attempt at a change is undecided, only the catalog's verdict on a resend settles it. */
 static error_kind kind_in_doubt(const net_request *request, const net_response *response,
                                 error_kind kind)
 {
@@ -182,10 +181,10 @@ static bool log_in(remote *server, error *err)
                          ? NULL
                          : slice_text(scratch, (slice){options->credential,
                                                        (size_t)(secret - options->credential) - 1});
-    const char *form = with_query("?grant_type=client_credentials", "client_id", id, scratch);
-    form = with_query(with_query(form, "client_secret", secret, scratch), "scope", options->scope,
-                      scratch) +
-           1;
+    const char *query = with_query("?grant_type=client_credentials", "client_id", id, scratch);
+    query = with_query(query, "client_secret", secret, scratch);
+    query = with_query(query, "scope", options->scope, scratch);
+    const char *form = query + strlen("?");
     net_request request = {.method = "POST",
                            .url = options->login_uri,
                            .body = {NET_BODY_MEMORY, form, .size = strlen(form)}};

@@ -24,7 +24,6 @@ typedef struct {
     serve_settings settings;
     bool is_loopback;
     store_options database;
-
     auth_options auth;
     catalog_options catalog;
     api_options api;
@@ -74,8 +73,7 @@ static bool configure_access(server_parts *parts, error *err)
     return true;
 }
 
-/* Real bodies take up to 12 times their size as a tree, and a table's metadata is read in pieces.
- */
+/* Real bodies take up to 12 times their size as a tree; a table's metadata is read in pieces. */
 static size_t largest_json_tree(const serve_settings *settings)
 {
     const int64_t least = 32LL << 20;
@@ -128,8 +126,7 @@ static bool probe_warehouse(const server_parts *parts, error *err)
     SCOPED_ARENA(scratch);
     const location *root = &parts->catalog.default_warehouse.root;
     storage_options impatient = parts->catalog.default_warehouse.service;
-    impatient.timeout_ms =
-        impatient.timeout_ms < PROBE_TIMEOUT_MS ? impatient.timeout_ms : PROBE_TIMEOUT_MS;
+    impatient.timeout_ms = MIN(impatient.timeout_ms, PROBE_TIMEOUT_MS);
     storage *files;
     if (storage_open(&impatient, scratch, &files, err) && storage_probe(files, root, err))
         return true;

@@ -30,12 +30,16 @@ static const char *parse_repeated(const char *text, arena *memory, void *setting
     return *text ? NULL : "a value";
 }
 
+bool switch_parse(const char *text, bool *is_on)
+{
+    *is_on = text_equal(text, "1");
+    return *is_on || text_equal(text, "0") || text_to_boolean(text, is_on);
+}
+
 static const char *parse_switch(const char *text, arena *memory, void *setting)
 {
     (void)memory;
-    if (text_equal(text, "1") || text_equal(text, "0"))
-        text = *text == '1' ? "true" : "false";
-    return text_to_boolean(text, setting) ? NULL : "true or false";
+    return switch_parse(text, setting) ? NULL : "true or false";
 }
 
 static const char *parse_size(const char *text, arena *memory, void *setting)
@@ -365,10 +369,11 @@ void settings_print_help(FILE *to)
 {
     SCOPED_ARENA(scratch);
     buffer out = buffer_new(scratch);
-    buffer_text(&out, "Usage: growler serve [FLAG]...\n\nServes the Iceberg REST catalog. Each "
-                      "flag is also a variable "
-                      "(--cache-size is GROWLER_CACHE_SIZE),\nand the flag wins. S3 is set up by "
-                      "the usual AWS_* variables.\n\n");
+    buffer_text(
+        &out,
+        "Usage: growler serve [FLAG]...\n\n"
+        "Serves the Iceberg REST catalog. Each flag is also a variable (--cache-size is\n"
+        "GROWLER_CACHE_SIZE), and the flag wins. S3 is set up by the usual AWS_* variables.\n\n");
     for (const flag *row = flags; row < flags + FLAG_COUNT; row++) {
         buffer_printf(
             &out, "  --%-28s %s",

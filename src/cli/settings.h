@@ -61,5 +61,8 @@ MUST_CHECK bool settings_parse(int count, char **arguments, arena *memory, serve
                                error *err);
 void settings_print_help(FILE *to);
 
+/* Takes true or false in any case, and 1 or 0. */
+MUST_CHECK bool switch_parse(const char *text, bool *is_on);
+
 /* An environment variable's value; NULL if it is unset or empty. */
 const char *variable_value(const char *name);
