@@ -163,7 +163,7 @@ static bool flush(sweep *self, error *err)
 
 bool sweep_add(sweep *self, const location *file, file_role role, int64_t size, error *err)
 {
-    if (is_spared(self, file, role)) {
+    if (is_spared(self, file, role) || claims_are_left_by_link(self->claims, file)) {
         self->spared_count++;
         return true;
     }

@@ -4,8 +4,9 @@
 
 /*
  * Deletes a table's files in batches, and counts them. Nothing else in this folder deletes a file
- * that a table has had. It spares what lies outside the claims, what the table reaches when the
- * batch is doomed, what it has lent to another, and data where the table's properties say so.
+ * that a table has had. It spares what lies outside the claims, also by a link, what the table
+ * reaches when the batch is doomed, what it has lent to another, and data where the table's
+ * properties say so.
  */
 typedef struct {
     const task_run *run;

@@ -4,7 +4,7 @@ import pytest
 
 from support import bodies
 from support.client import OWN, namespace_path, ok, refused
-from support.data_files import ids_in, upload, with_ids
+from support.data_files import ids_in, try_snapshot, upload, with_ids
 from support.jobs import (
     AT_ONCE,
     DELETION,
@@ -275,3 +275,26 @@ def test_a_failed_purge_shows_its_cause_and_is_tried_again(backend, s3_proxy, st
     refusal.release()
     wait_until(lambda: list_jobs(client, state="done"), "the purge to succeed")
     assert storage.list() == []
+
+
+@local
+@at_once
+@pytest.mark.parametrize("task", ["expire-snapshots", "purge"])
+def test_a_link_does_not_lead_a_deletion_into_another_table(
+    catalog, client, storage, namespace, task
+):
+    egg, hen = (client.create_table(namespace, name) for name in ("egg", "hen"))
+    upload(hen, with_ids(7))
+    (live,) = map(storage.path, live_paths(hen))
+    folder = storage.path(egg.metadata()["location"])
+    own = storage.path(storage.write(f"file://{folder}/v1/own.parquet", with_ids(1)))
+    (folder / "current").symlink_to("v1")
+    (folder / "hen").symlink_to(live.parent)
+    linked = [f"{folder}/current/own.parquet", f"{folder}/hen/{live.name}"]
+    ok(try_snapshot(egg, add=linked))
+    ok(try_snapshot(egg, remove=linked))
+
+    result = purge(egg) if task == "purge" else run_job(egg, task, older_than="0s")
+    assert ids_in(catalog, hen) == [7]
+    assert result["spared-files"] == 1
+    assert not own.exists()
