@@ -13,6 +13,7 @@ typedef struct {
     const char *what;
     bool indexed;
     map by_content; /* to the id, which is an int64_t */
+    map by_id;      /* filled as ids are looked for */
     map removed;    /* ids that are still in `parts`, until the list is next used */
     int64_t next_id;
     int64_t last_added_id; /* LAST_ADDED until there is one */

@@ -70,6 +70,14 @@ static bool read_order_content(const json_cursor *part, arena *memory, slice *co
     return true;
 }
 
+static bool has_part(table_builder *builder, part_list *list, int64_t id)
+{
+    list->by_id.memory = builder->memory;
+    for (size_t i = list->by_id.count; i < list->parts->count; i++)
+        map_put_id(&list->by_id, list->parts->items[i].id, builder);
+    return map_get_id(&list->by_id, id) != NULL;
+}
+
 static void index_part(part_list *list, slice content, int64_t id, arena *memory)
 {
     if (!map_get(&list->by_content, content))
@@ -124,7 +132,7 @@ static bool current_schema(table_builder *builder, const schema **out, error *er
         if (!table->schemas.count)
             return fail(err, ERROR_INVALID, "The table has no schema: add-schema must come first");
         const metadata_part *part = metadata_parts_find(&table->schemas, table->current_schema_id);
-        TRY(!part || allow_pass(builder, part->json.size, err));
+        TRY(!part || allow_pass(builder, part->json.size + table->schemas.count, err));
         schema *loaded = ARENA_NEW(builder->memory, schema);
         TRY(table_load_schema(table, table->current_schema_id, builder->memory, loaded, err));
         builder->current_schema = loaded;
@@ -188,7 +196,7 @@ bool builder_add_sort_order(table_builder *builder, sort_order *order, error *er
     order->id = !order->fields.count ? UNSORTED_ORDER_ID
                 : list->next_id      ? (int32_t)list->next_id
                                      : 1;
-    if (metadata_parts_find(list->parts, order->id))
+    if (has_part(builder, list, order->id))
         return fail(err, ERROR_INVALID,
                     "Sort order ID 0 is reserved for unsorted order, but the table has a sorted "
                     "one with it");
@@ -205,7 +213,7 @@ bool builder_choose_part(table_builder *builder, part_list *list, int32_t id, er
                     added);
     if (id == LAST_ADDED)
         id = (int32_t)list->last_added_id;
-    if (!metadata_parts_find(list->parts, id) || map_get_id(&list->removed, id))
+    if (!has_part(builder, list, id) || map_get_id(&list->removed, id))
         return fail(err, ERROR_INVALID, "Cannot set %s %s to unknown %s: %d",
                     list == &builder->schemas ? "current" : "default", list->what, list->what, id);
     if (*list->chosen_id != id) {
@@ -241,6 +249,7 @@ bool builder_settle_parts(table_builder *builder, part_list *list, error *err)
     if (kept.count < list->parts->count) {
         *list->parts = kept;
         list->indexed = false;
+        list->by_id = map_new(builder->memory);
         builder->current_schema = NULL;
         builder->changed = true;
     }

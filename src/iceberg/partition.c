@@ -11,7 +11,7 @@ bool partition_fields_parse(const json_cursor *array, int32_t last_field_id, are
     size_t numbered = 0;
     for (size_t i = 0; i < cursor_count(array); i++) {
         json_cursor item = cursor_item(array, i);
-        partition_field parsed = {.field_id = (int32_t)(last_field_id + 1 + i)};
+        partition_field parsed = {.field_id = (int32_t)(last_field_id + (int64_t)i + 1)};
         TRY(cursor_text(&item, "name", &parsed.name, err));
         TRY(source_column_parse(&item, memory, &parsed.source_id, &parsed.function, err));
         TRY(CURSOR_OPTIONAL(cursor_int32, &item, "field-id", &parsed.field_id, err));
@@ -23,6 +23,8 @@ bool partition_fields_parse(const json_cursor *array, int32_t last_field_id, are
                                parsed.name);
         ARRAY_PUSH(memory, out->fields, parsed);
     }
+    if (!numbered && last_field_id + (int64_t)out->fields.count > INT32_MAX)
+        return cursor_fail(array, NULL, err, "the table has no partition field-id left");
     if (numbered && numbered < out->fields.count)
         return cursor_fail(array, NULL, err, "give field-id for all partition fields or for none");
     return true;

@@ -39,6 +39,15 @@ def test_assign_uuid(versioned):
     assert versioned.commit(update("assign-uuid", uuid=fresh))["table-uuid"] == fresh
 
 
+def test_partition_field_ids_do_not_wrap(table):
+    last = partition_field(1, "bucket[4]", "last", field_id=2**31 - 1)
+    table.commit(update("add-spec", spec=bodies.spec(last)))
+    unnumbered = bodies.spec(partition_field(1, "bucket[8]", "next"))
+    refused(
+        table.try_commit(update("add-spec", spec=unnumbered)), 400, None, "no partition field-id"
+    )
+
+
 def test_upgrading_adds_the_fields_of_each_version(client, namespace):
     table = client.create_table(namespace, "t", version=1)
     table.append(1)

@@ -315,7 +315,7 @@ def compare(small, large):
         (refs, "sqlite", (20_000, 10_000)),
         (columns, "sqlite", (10_000, 10_000)),
         (partition_fields, "sqlite", (5_000, 5_000)),
-        (schemas, "sqlite", (10_000, 5_000)),
+        (schemas, "sqlite", (100_000, 5_000)),
         (properties, "sqlite", (100_000, 20_000)),
         (tables, "sqlite", (100_000, 2_000)),
         (mass_purge, "sqlite", (10_000, 2_000)),
