@@ -38,7 +38,7 @@ bool json_measure_tree(slice text, size_t *bytes, error *err)
 {
     *bytes = text.size;
     bool is_in_number = false;
-    for (size_t at = 0; at < text.size; at++) {
+    for (size_t at = 0; at < text.size && *bytes <= tree_limit; at++) {
         char byte = text.data[at];
         bool is_digit = byte >= '0' && byte <= '9';
         *bytes += byte == '"'                 ? STRING_SIZE
@@ -53,9 +53,8 @@ bool json_measure_tree(slice text, size_t *bytes, error *err)
     }
     return *bytes <= tree_limit ||
            fail(err, ERROR_TOO_LARGE,
-                "The JSON has so many values that reading it would take %zu MiB, past the limit of "
-                "%zu MiB",
-                *bytes >> 20, tree_limit >> 20);
+                "The JSON has so many values that reading it would pass the limit of %zu MiB",
+                tree_limit >> 20);
 }
 
 static const char *skip_space(const char *at, const char *end)

@@ -69,11 +69,11 @@ class Target:
             os.link(first, self.storage.path(file))
         return files
 
-    def refuses(self, attempt, statuses, *words, clients=CLIENTS):
+    def refuses(self, attempt, statuses, *words):
         """A client may also be told to come back, but not every one."""
         before = cpu_seconds(self.server)
         with memory_cap(self.server, self.cap):
-            replies = in_parallel(attempt, range(clients))
+            replies = in_parallel(attempt, range(CLIENTS))
         counts = Counter(status for status, _ in replies)
         print(
             f"\n{dict(counts)}, {cpu_seconds(self.server) - before:.2f} CPU s,"
@@ -138,9 +138,9 @@ def test_bodies_of_tiny_values_whose_tree_is_past_the_limit(target):
 
 
 def test_bodies_of_tiny_values_whose_tree_is_within_the_limit(target):
-    """At the defaults a tree takes most of a GiB and seconds to build, so clients are fewer."""
+    """At the defaults each tree takes most of a GiB."""
     body = tiny_values(target.max_body * 3 // 16)
-    target.refuses(lambda _: target.post(NAMESPACES, body), [400], "16", clients=6)
+    target.refuses(lambda _: target.post(NAMESPACES, body), [400], "16")
 
 
 METADATA_BOMBS = {
@@ -159,8 +159,7 @@ def test_gzipped_metadata(target, bomb):
         body = {"name": f"t{number}", "metadata-location": files[number]}
         return target.post(f"{namespace_path('ns')}/register", body)
 
-    # Tiny values are inflated and measured before they are refused, which takes seconds for each.
-    target.refuses(register, [400, 413], "limit", clients=8 if bomb == "tiny-values" else CLIENTS)
+    target.refuses(register, [400, 413], "limit")
 
 
 def list_files_with(target, make_manifest):
