@@ -4,11 +4,9 @@ import itertools
 from collections import Counter
 
 from faults.injection import (
-    CUT,
     CUT_THEN_DOWN,
     FAULTS,
     KILLED_AFTER,
-    LOST,
     LOST_THEN_DOWN,
     REFUSED,
     Victim,
@@ -17,16 +15,12 @@ from faults.step_scenes import NAMESPACE, Scene
 
 MOST_STEPS = 200
 
-# The code above the drivers is the same on both backends, and a trial on PostgreSQL and MinIO costs
-# three times as much. So those get the faults that depend on a connection.
 CHOSEN = {
-    ("sqlite", "whole"): FAULTS,
-    ("sqlite", "keyless"): (REFUSED, LOST_THEN_DOWN, KILLED_AFTER),
-    ("sqlite", "reads"): (REFUSED, CUT_THEN_DOWN),
-    ("sqlite", "short"): (LOST_THEN_DOWN, KILLED_AFTER),
-    ("postgres", "whole"): (CUT, LOST, LOST_THEN_DOWN, KILLED_AFTER),
-    ("postgres", "keyless"): (LOST_THEN_DOWN,),
-    ("postgres", "short"): (LOST_THEN_DOWN,),
+    "whole": FAULTS,
+    "keyless": (REFUSED, LOST_THEN_DOWN, KILLED_AFTER),
+    "reads": (REFUSED, CUT_THEN_DOWN),
+    "short on sqlite": (LOST_THEN_DOWN, KILLED_AFTER),
+    "short on postgres": (LOST_THEN_DOWN,),
 }
 
 
@@ -44,7 +38,7 @@ class Sweep:
 
     def run(self, trial, extent="whole"):
         """`trial(scene, fault, step)` arms the victim, and returns a word for the outcome."""
-        for fault in CHOSEN[self.backend.name, "short" if self.is_short else extent]:
+        for fault in CHOSEN[f"short on {self.backend.name}" if self.is_short else extent]:
             for step in itertools.count(1):
                 assert step <= MOST_STEPS, "the operation does not end"
                 try:
