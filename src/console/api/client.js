@@ -48,6 +48,15 @@ function isUndecided({ status, type }) {
   return [0, 502, 504].includes(status) || type === "CommitStateUnknownException";
 }
 
+/**
+ * Whether the catalog has judged the change, and would answer its key with this refusal again.
+ * @param {unknown} error
+ */
+export function isVerdict(error) {
+  const status = error instanceof ApiError ? error.status : 0;
+  return status >= 400 && status < 500 && ![403, 408, 429].includes(status);
+}
+
 /** @param {Attempt} attempt */
 async function exactlyOnce(attempt, key = newKey()) {
   let mayBeMade = false;
@@ -55,10 +64,9 @@ async function exactlyOnce(attempt, key = newKey()) {
     try {
       return await authorized((headers) => attempt({ ...headers, "Idempotency-Key": key }));
     } catch (error) {
-      if (!(error instanceof ApiError) || !(isUndecided(error) || error.status === 503))
-        throw error;
+      if (!(error instanceof ApiError) || isVerdict(error)) throw error;
       mayBeMade ||= isUndecided(error);
-      if (resends === RESEND_DELAYS_MS.length) {
+      if (!(isUndecided(error) || error.status === 503) || resends === RESEND_DELAYS_MS.length) {
         if (mayBeMade) error.message += " The change may have been made.";
         throw error;
       }

@@ -1,8 +1,7 @@
 // Appending Parquet files to a table.
 
-import { newKey, upload, withQuery } from "../api/client.js";
+import { isVerdict, newKey, upload, withQuery } from "../api/client.js";
 import { ownTablePath } from "../api/paths.js";
-import { ApiError } from "../api/transport.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, size } from "../lib/format.js";
 import { refresh } from "../lib/links.js";
@@ -60,9 +59,8 @@ export function uploader({ required, hint, onChoose }) {
       item.rows = Number(snapshot.summary["added-records"] ?? 0);
       fill(item.state, badge(counted(item.rows, "row"), "good"));
     } catch (error) {
-      // A refusal would be replayed. After anything else, only the same key is safe.
-      if (error instanceof ApiError && error.status >= 400 && error.status < 500)
-        item.key = newKey();
+      // A verdict would be replayed. After anything else, only the same key is safe.
+      if (isVerdict(error)) item.key = newKey();
       fill(item.state, badge("failed", "bad"));
       throw error;
     }
