@@ -15,8 +15,9 @@ enum {
 };
 
 typedef struct {
-    const searched_storage *search;
     metadata_folders *folders;
+    const location *root;
+    location target; /* what is listed for the root */
     map seen;
     int64_t listed;
 } folder_search;
@@ -25,22 +26,39 @@ static bool note_folders(void *context, const stored_file *files, size_t count, 
                          error *err)
 {
     (void)stop;
+    SCOPED_ARENA(scratch);
     folder_search *self = context;
     arena *memory = self->seen.memory;
     for (const stored_file *item = files; item < files + count; item++) {
         metadata_folder folder = {0};
-        if (!is_metadata_name(item->file.text) || map_get(&self->seen, folder_key(&item->file)))
+        if (!is_metadata_name(item->file.text))
             continue;
-        slice key = slice_copy(memory, folder_key(&item->file));
-        map_put(&self->seen, key, key.data);
-        TRY(location_parse(slice_text(memory, key), memory, &folder.place, err));
+        slice real = folder_key(&item->file);
+        size_t top = strlen(self->target.key);
+        const char *key = text_format(scratch, "%s%.*s", self->root->key, (int)(real.size - top),
+                                      real.data + top);
+        if (map_get(&self->seen, slice_of(key)))
+            continue;
+        TRY(location_parse(key, memory, &folder.place, err));
+        map_put(&self->seen, slice_of(folder.place.key), folder.place.key);
         ARRAY_PUSH(memory, *self->folders, folder);
     }
-    SCOPED_ARENA(scratch);
     self->listed += (int64_t)count;
     if (progress_is_due())
         progress_show("Listing", self->listed, 0, format_amount(self->listed, "file", scratch));
     return true;
+}
+
+/* A listing passes over a symbolic link, but metadata names its files by the link that was given.
+ */
+static bool search_root(folder_search *self, const searched_storage *search, const location *root,
+                        error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *target = storage_link_target(root, scratch);
+    self->root = root;
+    return location_parse(target ? target : root->text, scratch, &self->target, err) &&
+           storage_list(search->files, &self->target, note_folders, self, err);
 }
 
 typedef struct {
@@ -225,10 +243,10 @@ static bool walk_folder(void *context, size_t index, arena *memory, error *err)
 bool search_folders(const searched_storage *search, arena *memory, metadata_folders *out,
                     error *err)
 {
-    folder_search self = {search, out, .seen = map_new(memory)};
+    folder_search self = {out, .seen = map_new(memory)};
     *out = (metadata_folders){0};
     ARRAY_EACH (root, search->roots)
-        TRY(storage_list(search->files, root, note_folders, &self, err));
+        TRY(search_root(&self, search, root, err));
 
     for (size_t done = 0; done < out->count; done += FOLDERS_IN_A_ROUND) {
         SCOPED_ARENA(scratch);

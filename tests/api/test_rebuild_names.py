@@ -6,15 +6,10 @@ import pytest
 
 from support import bodies, objects
 from support.client import ok
-from support.recovery import Disaster, files_of, pointer
+from support.recovery import files_of, pointer
 from support.transactions import drop, dropped, mark
 
 pytestmark = pytest.mark.sqlite
-
-
-@pytest.fixture
-def disaster(backend, server):
-    return Disaster(backend, server)
 
 
 def test_names_come_from_the_folders_of_each_engine(disaster, client, storage, namespace):
@@ -137,6 +132,14 @@ def test_a_function_is_reported_with_the_file_that_puts_it_back(
         ok(objects.put_function(client, namespace, "f", storage.read_json(file)))["metadata"]
         == newer
     )
+
+
+def test_a_warehouse_that_is_a_symbolic_link_is_searched(disaster, storage, table):
+    file, root = pointer(table), storage.path(storage.root)
+    root.symlink_to(root.rename(root.with_name("another disk")))
+    disaster.lose_database()
+    assert disaster.statuses() == {"ns/t": "imported"}
+    assert pointer(table) == file
 
 
 def test_wrong_usage_and_empty_locations_change_nothing(disaster, storage, table):
