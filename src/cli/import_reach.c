@@ -164,7 +164,7 @@ void reach_print_remedy(const import_reach *reach)
         print_note("To let in what is outside the warehouse, restart the server with%s",
                    flags.data);
     else
-        print_note("To let in what is outside the warehouse: growler warehouses set %s "
-                   "allowed-locations=%s",
-                   house, shell_word(setting.data, call->memory));
+        print_note("To let in what is outside the warehouse: "
+                   "growler warehouses set %s allowed-locations=%s%s",
+                   house, shell_word(setting.data, call->memory), same_target(call));
 }

@@ -52,9 +52,9 @@ static bool print_credential(const invocation *call, const json_t *principal, er
         return print_outcome(call, principal, "Created the principal %s.", name);
     if (!value_at(principal, "client-secret"))
         return fail(err, ERROR_INVALID,
-                    "It is done, but the reply with the secret was lost. Get another: growler "
-                    "principals rotate %s",
-                    shell_word(name, call->memory));
+                    "It is done, but the reply with the secret was lost. Get another: "
+                    "growler principals rotate %s%s",
+                    shell_word(name, call->memory), same_target(call));
     print_hint("The credential of %s, which is shown only this once:", name);
     return print_outcome(call, principal, "%s:%s", text_at(principal, "client-id"),
                          text_at(principal, "client-secret"));

@@ -127,8 +127,9 @@ static bool explain_refusal(const remote *server, const char *address, const net
 static error_kind kind_in_doubt(const net_request *request, const net_response *response,
                                 error_kind kind)
 {
-    bool is_verdict = response->status / 100 == 4 && kind != ERROR_THROTTLED &&
-                      kind != ERROR_UNAUTHORIZED && kind != ERROR_FORBIDDEN;
+    bool is_verdict = response->status / 100 == 4 && response->status != 408 &&
+                      kind != ERROR_THROTTLED && kind != ERROR_UNAUTHORIZED &&
+                      kind != ERROR_FORBIDDEN;
     bool is_in_doubt =
         response->was_undecided && !is_verdict && net_field_find(&request->headers, KEY_HEADER);
     return is_in_doubt ? ERROR_OUTCOME_UNKNOWN : kind;

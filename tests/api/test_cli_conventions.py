@@ -147,16 +147,18 @@ def test_a_change_whose_reply_is_lost_takes_effect_once(server, growler):
         assert len(listed(server.client.table("lossy", "t"), "snapshots")) == 2
         lossy("drop", "lossy.t")
         lossy("undrop", "lossy.t")
-        lossy.fails("principals", "create", "ann", saying="growler principals rotate ann")
+        remedy = f"growler principals rotate ann --uri {proxy.url}"
+        lossy.fails("principals", "create", "ann", "--uri", proxy.url, saying=remedy)
     changes = [r for r in proxy.requests if r.method not in ("GET", "HEAD")]
     assert {r.path for r in changes if not r.headers["Idempotency-Key"]} == {
         "/api/v1/parquet-schema"
     }
 
 
-def test_a_change_stays_in_doubt_whatever_its_resends_meet(growler):
-    replies = iter([None, (401, b"")])
-    with stand_in(lambda _: next(replies)) as server:
+@pytest.mark.parametrize("status", [401, 408])
+def test_a_change_stays_in_doubt_whatever_its_resends_meet(growler, status):
+    first = iter([None])
+    with stand_in(lambda _: next(first, (status, b""))) as server:
         growler.fails("create", "a", "--uri", server.url, saying="may have taken effect")
 
 

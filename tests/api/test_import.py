@@ -202,8 +202,9 @@ def test_each_failure_is_reported_with_its_remedy(server, growler, old, old_data
 
     growler("drop", "far.one")
     growler("warehouses", "create", "w", f"{tmp_path}/w", f"allowed-locations={tmp_path}/kept")
-    words = ["import", old_database.url, "far", "--warehouse-name", "w"]
+    words = ["import", old_database.url, "far", "--warehouse-name", "w", "--uri", server.url]
     done = growler.run(*words, status=1)
+    assert f"--uri {server.url}" in done.stderr
     assert "Without its location" in done.stdout
     setting = re.search("growler warehouses set w allowed-locations='(.*)'", done.stderr)[1]
     assert f"{tmp_path}/kept" in setting
