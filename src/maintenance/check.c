@@ -1,4 +1,5 @@
 #include "growler/base/thread.h"
+#include "hash_set.h"
 #include "walk.h"
 
 enum {

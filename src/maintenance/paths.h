@@ -16,24 +16,6 @@ typedef enum {
     ROLE_COUNT,
 } file_role;
 
-/* Texts, at eight bytes each. It may claim to have one that it was never given, but all but never.
- */
-typedef struct {
-    arena *memory;
-    uint64_t *slots;
-    size_t capacity;
-    size_t count;
-} hash_set;
-
-static inline hash_set hash_set_new(arena *memory)
-{
-    return (hash_set){.memory = memory};
-}
-
-/* False if the set had it already. */
-bool hash_set_add(hash_set *set, slice text);
-bool hash_set_has(const hash_set *set, slice text);
-
 /*
  * The same for any two paths that some reader might take for one file: without percent escapes or
  * doubled slashes, and with a space for `+`. It replaces what the buffer held.

@@ -1,4 +1,5 @@
 #include "growler/base/json_outline.h"
+#include "hash_set.h"
 #include "sweep.h"
 
 /* A Hadoop table has this file, which nothing names. */

@@ -1,5 +1,7 @@
 #include "reach.h"
 
+#include "hash_set.h"
+
 struct reach {
     table_walk walk;
     const claim_list *claims;

@@ -1,3 +1,4 @@
+#include "hash_set.h"
 #include "sweep.h"
 
 typedef struct {

@@ -22,18 +22,6 @@ TEST(what_is_not_an_escape_stays)
     ck_assert_str_eq(blurred(""), "");
 }
 
-TEST(a_set_keeps_every_text_as_it_grows)
-{
-    hash_set set = hash_set_new(memory);
-    ck_assert(!hash_set_has(&set, SLICE("")));
-    for (int i = 0; i < 5000; i += 2)
-        ck_assert(hash_set_add(&set, slice_of(text_format(memory, "%d.parquet", i))));
-    for (int i = 0; i < 5000; i++)
-        ck_assert_int_eq(hash_set_has(&set, slice_of(text_format(memory, "%d.parquet", i))),
-                         i % 2 == 0);
-    ck_assert(!hash_set_add(&set, SLICE("0.parquet")));
-}
-
 static const claim *claim_over(const claim_list *claims, const char *path)
 {
     location file;
