@@ -1,6 +1,6 @@
 #include "summary.h"
 
-#include "growler/avro/binary.h"
+#include "growler/manifest/tuple.h"
 #include "statistics.h"
 
 static const char *const change_keys[CHANGE_COUNT] = {
@@ -57,18 +57,8 @@ static void touch_partition(snapshot_changes *changes, const partition_spec *spe
                             const data_file *file)
 {
     arena *memory = changes->partitions.memory;
-    buffer *out = &changes->key;
-    buffer_truncate(out, 0);
-    avro_write_long(out, spec->id);
-    for (size_t i = 0; i < file->partition_count; i++) {
-        const data_type *type = spec->fields.items[i].type;
-        const value *item = &file->partition[i];
-        if (avro_write_presence(out, !item->is_null))
-            avro_write_bytes(out, value_is_nan(type, item) ? SLICE("")
-                                                           : value_to_bytes(type, item, memory));
-    }
-
-    slice key = buffer_slice(out);
+    partition_key_write(&changes->key, spec, file->partition, memory);
+    slice key = buffer_slice(&changes->key);
     if (!map_get(&changes->partitions, key) &&
         !(changes->earlier_partitions && map_get(changes->earlier_partitions, key)))
         map_put(&changes->partitions, slice_copy(memory, key), memory);

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "growler/base/hash.h"
-#include "ranges.h"
+#include "growler/manifest/tuple.h"
 
 /*
  * Engines leave delete files behind once their rows are rewritten, so a delete counts only while it

@@ -2,9 +2,9 @@
 
 #include "growler/base/hash.h"
 #include "growler/base/json_writer.h"
+#include "growler/manifest/tuple.h"
 #include "growler/scan/listing.h"
 #include "growler/scan/pruning.h"
-#include "ranges.h"
 
 enum {
     CONTENT_KINDS = CONTENT_EQUALITY_DELETES + 1
@@ -114,10 +114,8 @@ static MUST_CHECK bool note_spec(snapshot_contents *contents, const manifest_fil
 {
     if (map_get_id(&contents->specs, file->spec_id))
         return true;
-    arena *memory = contents->specs.memory;
-    partition_spec *spec = ARENA_NEW(memory, partition_spec);
-    if (!table_load_spec(contents->page->table, file->spec_id, memory, spec, err))
-        return fail_within(err, ERROR_CORRUPT, "Cannot read the manifest %s", file->path);
+    const partition_spec *spec;
+    TRY(table_layout_spec(contents->pruning.layout, file->spec_id, &spec, err));
     map_put_id(&contents->specs, file->spec_id, spec);
     for (size_t i = 0; i < spec->fields.count; i++) {
         const partition_field *part = &spec->fields.items[i];
