@@ -98,10 +98,10 @@ static bool compile_record(compiler *state, const json_cursor *at, scope inner, 
         json_cursor item = cursor_item(&list, i);
         json_cursor declared = cursor_member(&item, "type");
         avro_field added = {.id = AVRO_NO_ID};
-        TRY(cursor_text(&item, "name", &added.name, err));
+        const char *name; /* only checked: fields are found by id */
+        TRY(cursor_text(&item, "name", &name, err));
         TRY(CURSOR_OPTIONAL(cursor_int32, &item, "field-id", &added.id, err));
         TRY(compile(state, &declared, inner, &added.type, err) && contain(type, added.type, err));
-        added.name = text_copy(state->memory, added.name);
         if (!added.type->is_empty)
             fields[type->field_count++] = added;
     }

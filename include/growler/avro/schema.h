@@ -28,8 +28,7 @@ typedef enum {
 typedef struct avro_type avro_type;
 
 typedef struct {
-    const char *name; /* NULL for a branch of a union */
-    int32_t id;       /* Iceberg's `field-id`, or AVRO_NO_ID */
+    int32_t id; /* Iceberg's `field-id`, or AVRO_NO_ID */
     const avro_type *type;
 } avro_field;
 
