@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.recovery import Disaster
+
 
 @pytest.fixture
 def namespace(client):
@@ -26,3 +28,8 @@ def version(request):
 def versioned(client, namespace, version):
     """Like `table`, in each format version."""
     return client.create_table(namespace, "t", version=version)
+
+
+@pytest.fixture
+def disaster(backend, server):
+    return Disaster(backend, server)

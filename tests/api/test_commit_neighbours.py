@@ -3,18 +3,14 @@
 import pytest
 
 from support import bodies
-from support.client import SPEC, namespace_path, ok, refused
+from support.client import SPEC, ok, refused
+from support.objects import register
 from support.processes import in_parallel, wait_until
 
 DELETING = {
     "write.metadata.delete-after-commit.enabled": "true",
     "write.metadata.previous-versions-max": "1",
 }
-
-
-def register(client, name, location, **more):
-    body = {"name": name, "metadata-location": location} | more
-    return client.post(f"{namespace_path('ns')}/register", body)
 
 
 @pytest.mark.postgres
@@ -29,9 +25,9 @@ def test_a_file_that_is_about_to_be_deleted_cannot_be_registered(backend, s3_pro
     wait_until(lambda: deletion.hits, "the deletion to begin")
 
     assert backend.storage.exists(first)
-    refused(register(client, "t", first, overwrite=True), 404, None, "being deleted")
+    refused(register(table, first, overwrite=True), 404, None, "being deleted")
     ok(client.delete(table.path), 204)
-    refused(register(client, "other", first), 404, None, "being deleted")
+    refused(register(client.table("ns", "other"), first), 404, None, "being deleted")
     deletion.release()
 
 
@@ -44,7 +40,7 @@ def test_a_registration_that_races_a_deletion_never_points_at_a_missing_file(
         table.commit(bodies.set_properties({"n": "1"}))
         steps = [
             lambda table=table: table.try_commit(bodies.set_properties({"n": "2"})),
-            lambda table=table, first=first: register(client, table.name, first, overwrite=True),
+            lambda table=table, first=first: register(table, first, overwrite=True),
         ]
         committed, registered = in_parallel(lambda step: step(), steps)
         assert (committed.status_code, registered.status_code) in ((200, 200), (200, 404))

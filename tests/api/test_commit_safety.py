@@ -8,12 +8,9 @@ from support import bodies
 from support.bodies import set_properties
 from support.client import SPEC, ok, refused
 from support.processes import wait_until
+from support.transactions import history
 
 SWAP = "UPDATE objects"
-
-
-def snapshot_ids(table):
-    return [snapshot["snapshot-id"] for snapshot in table.metadata()["snapshots"]]
 
 
 def test_each_commit_is_a_new_file_that_logs_the_ones_before(table, storage):
@@ -102,7 +99,7 @@ class TestWithProxies:
     ):
         reply = overtaken(bodies.append(table.append(7), 8), lambda: elsewhere.append(9))
         refused(reply, 409, "CommitFailedException", "branch main has changed")
-        assert snapshot_ids(table) == [7, 9]
+        assert history(table) == [7, 9]
         wait_until(lambda: len(storage.list()) == 3, "the loser's file to go")
         assert storage.read_json(table.load()["metadata-location"]) == table.metadata()
 
@@ -117,7 +114,7 @@ class TestWithProxies:
     def test_a_commit_that_loses_to_its_own_resend_succeeds(self, table, elsewhere, overtaken):
         commit = bodies.append(table.metadata(), 8)
         ok(overtaken(commit, lambda: ok(elsewhere.client.post(table.path, commit))))
-        assert snapshot_ids(table) == [8]
+        assert history(table) == [8]
 
     @pytest.mark.parametrize("rival", ["drop", "rename"])
     def test_a_commit_does_not_land_on_a_table_that_has_left_its_name(
@@ -137,7 +134,7 @@ class TestWithProxies:
         cut = database_proxy.on(SWAP, "cut-after")
         assert bodies.head(table.append(8)) == 8
         assert cut.hits == 1
-        assert snapshot_ids(table) == [7, 8]
+        assert history(table) == [7, 8]
 
     def test_a_create_whose_answer_is_lost_is_found_by_its_record(
         self, client, namespace, database_proxy
@@ -154,11 +151,11 @@ class TestWithProxies:
         cut = database_proxy.on(SWAP, "cut-after")
         outage = database_proxy.on("", "cut-before", times=None, after=cut)
         refused(client.post(table.path, commit), 500, "CommitStateUnknownException")
-        assert snapshot_ids(elsewhere) == [7, 8]
+        assert history(elsewhere) == [7, 8]
 
         outage.release()
         ok(client.post(table.path, commit))
-        assert snapshot_ids(table) == [7, 8]
+        assert history(table) == [7, 8]
 
     def test_a_swap_that_never_arrived_is_unknown_and_may_be_resent(
         self, client, table, storage, database_proxy
@@ -166,9 +163,9 @@ class TestWithProxies:
         commit = bodies.append(table.append(7), 8)
         database_proxy.on(SWAP, "cut-before")
         refused(client.post(table.path, commit), 500, "CommitStateUnknownException")
-        assert (snapshot_ids(table), len(storage.list())) == ([7], 3)
+        assert (history(table), len(storage.list())) == ([7], 3)
         ok(client.post(table.path, commit))
-        assert snapshot_ids(table) == [7, 8]
+        assert history(table) == [7, 8]
 
     def test_a_swap_that_arrives_after_the_reply_still_finds_its_file(
         self, client, table, elsewhere, database_proxy
@@ -177,5 +174,5 @@ class TestWithProxies:
         late = database_proxy.on(SWAP, "cut-and-hold")
         refused(client.post(table.path, commit), 500, "CommitStateUnknownException")
         late.release()
-        wait_until(lambda: snapshot_ids(elsewhere) == [7, 8], "the late swap")
-        assert snapshot_ids(table) == [7, 8]
+        wait_until(lambda: history(elsewhere) == [7, 8], "the late swap")
+        assert history(table) == [7, 8]

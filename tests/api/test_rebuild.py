@@ -15,11 +15,6 @@ from support.transactions import begin, mark
 SHORT_LOG = {"write.metadata.previous-versions-max": "2"}
 
 
-@pytest.fixture
-def disaster(backend, server):
-    return Disaster(backend, server)
-
-
 def commit_marks(table, count):
     """Returns the file of each version, from the present one on."""
     files = [pointer(table)]

@@ -7,18 +7,13 @@ from support.access import ADMIN_FLAGS, grant, log_in, new_principal
 from support.client import ok, refused
 from support.objects import View, next_version, sql
 from support.processes import wait_until
-from support.recovery import Disaster, files_of, ids_in, pointer, upload
+from support.recovery import files_of, ids_in, pointer, upload
 from support.transactions import Feed, begin, drop, dropped, held, mark, try_restore
 
 DELETES_OLD_FILES = {
     "write.metadata.previous-versions-max": "2",
     "write.metadata.delete-after-commit.enabled": "true",
 }
-
-
-@pytest.fixture
-def disaster(backend, server):
-    return Disaster(backend, server)
 
 
 def commit_marks(table, count):

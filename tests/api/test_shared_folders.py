@@ -9,7 +9,16 @@ from support.access import ADMIN_CREDENTIAL, ADMIN_FLAGS, grant, log_in, new_pri
 from support.client import namespace_path, ok, refused
 from support.data_files import listed, try_snapshot, upload, with_ids
 from support.delegation import VEND, through_signer, url_of
-from support.jobs import AT_ONCE, assert_clean, failed_job, job_once, own_job, run_job, start_job
+from support.jobs import (
+    AT_ONCE,
+    assert_clean,
+    failed_job,
+    job_once,
+    live_paths,
+    own_job,
+    run_job,
+    start_job,
+)
 from support.mock_trino import MockTrino
 from support.transactions import begin
 
@@ -34,12 +43,8 @@ def try_claim(table, folder):
     return table.try_commit(bodies.set_properties({"write.data.path": folder}))
 
 
-def paths(table):
-    return [file["file-path"] for file in listed(table, "files")]
-
-
 def replace_rows(table):
-    old = paths(table)
+    old = live_paths(table)
     upload(table, with_ids(9))
     ok(try_snapshot(table, remove=old))
 
@@ -86,7 +91,7 @@ def test_a_later_owner_of_the_folder_spares_an_added_file(client, storage, table
 @pytest.mark.sqlite
 def test_a_table_that_is_registered_again_spares_what_was_taken_meanwhile(client, storage, table):
     upload(table, with_ids(1))
-    (file,) = paths(table)
+    (file,) = live_paths(table)
     pointer, taker = unregister(table), client.create_table("ns", "taker")
     ok(try_snapshot(taker, add=[file]))
     register_again(table, pointer)
@@ -109,7 +114,7 @@ def test_a_table_deletes_what_it_added_from_a_folder_that_became_its_own(storage
 @pytest.mark.postgres
 def test_a_table_that_is_registered_again_has_its_earlier_folders(minio, storage, table):
     upload(table, with_ids(1))
-    (file,) = paths(table)
+    (file,) = live_paths(table)
     table.commit(bodies.update("set-location", location=f"{storage.root}/ns/moved"))
     register_again(table, unregister(table))
     assert through_signer(table, "GET", url_of(minio, file)).status_code == 200
@@ -164,7 +169,7 @@ def test_a_pin_holds_in_every_table_that_takes_over_one_of_its_folders(client, s
     first = table.metadata()["location"]
     table.commit(bodies.update("set-location", location=f"{storage.root}/ns/moved"))
     upload(table, with_ids(1))
-    (file,) = paths(table)
+    (file,) = live_paths(table)
     reader = begin(client, table)
     pointer = unregister(table)
     client.create_table("ns", "other", location=first)

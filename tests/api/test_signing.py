@@ -15,14 +15,13 @@ from support.client import ok, refused
 from support.delegation import (
     SIGN,
     Farm,
-    address,
     s3_backend,
     send_signed,
     through_signer,
     try_sign,
     url_of,
 )
-from support.storages import BUCKET
+from support.storages import BUCKET, address
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,6 @@ from support.delegation import (
     SIGN,
     VEND,
     Farm,
-    address,
     is_denied,
     s3_backend,
     s3_with,
@@ -21,6 +20,7 @@ from support.delegation import (
 )
 from support.plans import try_plan
 from support.processes import wait_until
+from support.storages import address
 
 
 @pytest.fixture(scope="module")

@@ -2,10 +2,8 @@
 
 import io
 import random
-import re
 import socket
 import uuid
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +13,7 @@ import pytest
 from support.bodies import head, partition_field, set_ref, spec
 from support.client import ok, refused
 from support.data_files import ids_in, listed, parquet, try_upload, upload, with_ids
-from support.server import is_sanitized
+from support.server import is_sanitized, peak_memory
 
 MIB = 1024 * 1024
 
@@ -149,11 +147,6 @@ def test_a_file_without_rows_is_accepted(catalog, client, namespace):
         upload(table, content)
     assert sorted(each["record-count"] for each in listed(table, "files")) == [0, 0, 1]
     assert ids_in(catalog, table) == [1]
-
-
-def peak_memory(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) * 1024
 
 
 @pytest.mark.skipif(is_sanitized(), reason="the sanitizer holds on to freed memory")

@@ -13,12 +13,11 @@ from support.delegation import (
     SIGN,
     VEND,
     Farm,
-    address,
     is_denied,
     s3_backend,
     s3_with,
 )
-from support.storages import BUCKET, REGION, SECRET_KEY
+from support.storages import BUCKET, REGION, SECRET_KEY, address
 
 
 @pytest.fixture(scope="module")

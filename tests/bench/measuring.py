@@ -1,9 +1,7 @@
 """Timing, and printing what was measured."""
 
-import re
 import statistics
 import time
-from pathlib import Path
 
 import requests
 
@@ -60,12 +58,6 @@ class PlainClient:
             if not waiting:
                 return
             page = self.post(f"{table.path}/tasks", {"plan-task": waiting.pop()})
-
-
-def peak_memory(server):
-    """The most bytes that the process has had resident."""
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) * 1024
 
 
 def verdict(met):

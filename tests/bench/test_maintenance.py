@@ -4,10 +4,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from bench.measuring import MIB, PlainClient, Timing, peak_memory, print_table
+from bench.measuring import MIB, PlainClient, Timing, print_table
 from bench.wide_table import WideTable
 from support.client import ok
 from support.jobs import own_job, run_job
+from support.server import peak_memory
 
 DAYS = 100
 

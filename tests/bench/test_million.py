@@ -4,8 +4,9 @@ import resource
 
 import pytest
 
-from bench.measuring import MIB, PlainClient, Timing, peak_memory, print_table, verdict
+from bench.measuring import MIB, PlainClient, Timing, print_table, verdict
 from bench.wide_table import daily_table
+from support.server import peak_memory
 
 CAP = 512 * MIB
 

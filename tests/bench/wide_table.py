@@ -11,6 +11,7 @@ import pyarrow as pa
 from bench.measuring import PlainClient
 from support import bodies
 from support.data_files import parquet
+from support.plans import both
 
 ROWS_PER_FILE = 1000
 TYPES = ["long", "date", *["long", "double", "string"] * 6]
@@ -117,17 +118,13 @@ class WideTable:
         """Two filters by name, as the protocol's JSON, and the sorted paths that either keeps."""
         first = self.files // 2
         kept = range(first, first + min(10, self.files_per_day))
-        by_bounds = _both(
+        by_bounds = both(
             {"type": "gt-eq", "term": "id", "value": kept.start * ROWS_PER_FILE},
             {"type": "lt", "term": "id", "value": kept.stop * ROWS_PER_FILE},
         )
         on_day = {"type": "eq", "term": "day", "value": str(self.day_of(first))}
-        filters = {"partition": _both(on_day, by_bounds), "bounds": by_bounds}
+        filters = {"partition": both(on_day, by_bounds), "bounds": by_bounds}
         return filters, sorted(map(self.path_of, kept))
-
-
-def _both(left, right):
-    return {"type": "and", "left": left, "right": right}
 
 
 def daily_table(backend, files):

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pytest
 from py4j.protocol import Py4JJavaError
 
-from engines.rows import listed, rows_of, sql_name, upload
+from engines.rows import rows_of, sql_name, upload
+from support.data_files import listed
 
 CLIENTS = ["pyiceberg", "spark", "trino", "duckdb"]
 ORC_AND_AVRO_WRITERS = ["spark", "trino"]

@@ -5,9 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engines.rows import change_files, listed, numbered, sql_name, upload
+from engines.rows import numbered, sql_name, upload
 from support.client import ok
+from support.data_files import listed
 from support.jobs import run_job
+from support.manifests import write_snapshot
 from support.writers import one_row
 
 # For each: its columns, its partitioning, and a row in Spark's SQL for each of two partitions.
@@ -77,7 +79,7 @@ def test_trino_compacts_800_small_files_while_appends_go_on(
     folder = f"{table.metadata()['location']}/data"
     paths = [storage.write(f"{folder}/{n}.parquet", one_row(n)) for n in range(800)]
     for start in range(0, 800, 100):
-        change_files(table, add=paths[start : start + 100])
+        write_snapshot(table, add=paths[start : start + 100])
     assert advice(table)
     done = threading.Event()
 

@@ -6,7 +6,8 @@ import threading
 import pytest
 from pyiceberg.exceptions import CommitFailedException
 
-from engines.rows import listed, numbered, rows_of, sql_name
+from engines.rows import numbered, rows_of, sql_name
+from support.data_files import listed
 from support.processes import in_parallel
 from support.writers import upload_concurrently
 

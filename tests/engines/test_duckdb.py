@@ -2,7 +2,9 @@
 
 import pytest
 
-from engines.rows import change_files, listed, numbered, rows_of, sql_name, upload
+from engines.rows import numbered, rows_of, sql_name, upload
+from support.data_files import listed
+from support.manifests import write_snapshot
 
 
 def test_duckdb_creates_fills_changes_and_drops_a_table(duckdb, catalog):
@@ -29,7 +31,7 @@ def test_duckdb_and_the_server_extend_each_other(duckdb, client, namespace, vers
     [first_file] = listed(table, "files")
     duckdb.run(f"INSERT INTO {name} VALUES (3, 'duckdb')")
     upload(table, numbered([4], "server"))
-    change_files(table, remove=[first_file["file-path"]])
+    write_snapshot(table, remove=[first_file["file-path"]])
 
     assert duckdb.run(f"SELECT * FROM {name} ORDER BY id") == [(3, "duckdb"), (4, "server")]
     earlier = duckdb.run(f"SELECT id FROM {name} AT (VERSION => {first['snapshot-id']}) ORDER BY 1")

@@ -6,8 +6,9 @@ from decimal import Decimal
 import pyarrow.parquet as pq
 import pytest
 
-from engines.rows import listed, sql_name
+from engines.rows import sql_name
 from support.client import ok, refused
+from support.data_files import listed
 
 ROWS = 3000
 

@@ -5,7 +5,9 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from engines.rows import change_files, listed, numbered, parquet, rows_of, sql_name, upload
+from engines.rows import numbered, rows_of, sql_name, upload
+from support.data_files import listed, parquet
+from support.manifests import write_snapshot
 
 SPARK_TOTALS = {
     "spec-id": "spec_id",
@@ -85,7 +87,7 @@ def test_spark_reads_and_extends_what_the_server_wrote(spark, client, storage, n
     first = upload(table, numbered(range(10), "uploaded"))
     folder = f"{table.metadata()['location']}/data"
     path = storage.write(f"{folder}/added.parquet", parquet(numbered(range(10, 20), "added")))
-    change_files(table, add=[path])
+    write_snapshot(table, add=[path])
     expected = rows(range(10), "uploaded") + rows(range(10, 20), "added")
     assert read(spark, table) == expected
 
@@ -96,7 +98,7 @@ def test_spark_reads_and_extends_what_the_server_wrote(spark, client, storage, n
 
     spark.run(f"UPDATE {sql_name(table)} SET data = 'updated' WHERE id = 3")
     expected[3] = (3, "updated")
-    assert_right_totals(spark, table, change_files(table, remove=[path]))
+    assert_right_totals(spark, table, write_snapshot(table, remove=[path]))
     del expected[10:20]
     assert read(spark, table) == expected
     assert_same_partitions(spark, table)
@@ -123,7 +125,7 @@ def test_rows_get_ids_in_commit_order_and_keep_them(spark, client, namespace, me
         assert lineage(spark, table) == expected
     assert len({row_id for row_id, _ in expected.values()}) == 60
 
-    change_files(table, remove=[file_of(spark, table, 10)])
+    write_snapshot(table, remove=[file_of(spark, table, 10)])
     expected = {number: found for number, found in expected.items() if number // 10 != 1}
     assert lineage(spark, table) == expected
 
@@ -187,13 +189,13 @@ def test_the_server_changes_a_table_that_has_deletes(
     # Its neighbour's deletes may be in the same file as its own, and must stay.
     first_file = file_of(spark, table, 1)
     live = {number: data for number, data in live.items() if number >= 10}
-    check(change_files(table, remove=[first_file]))
+    check(write_snapshot(table, remove=[first_file]))
 
     spark.run(f"DELETE FROM {name} WHERE id IN (11, 31)")
     live = {number: data for number, data in live.items() if number not in (11, 31)}
     kept = numbered([number for number, data in live.items() if data == "b"], "b")
     metadata = table.metadata()
-    compacted = change_files(
+    compacted = write_snapshot(
         table,
         operation="replace",
         parent_snapshot_id=metadata["current-snapshot-id"],
@@ -207,7 +209,7 @@ def test_the_server_changes_a_table_that_has_deletes(
     # Deletes apply to older files only, so the file comes back whole. PyIceberg 0.12 goes by path
     # alone once it has read a delete file, and so cannot check this.
     live |= dict.fromkeys(range(10), "a")
-    check(change_files(table, add=[first_file]))
+    check(write_snapshot(table, add=[first_file]))
 
     spark.run(f"""
         CALL system.rewrite_data_files(table => '{name}', options => map('rewrite-all', 'true'))""")

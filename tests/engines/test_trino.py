@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 from trino.exceptions import TrinoUserError
 
-from engines.rows import listed, numbered, upload
+from engines.rows import numbered, upload
+from support.data_files import listed
 
 
 def test_a_table_is_created_filled_merged_altered_and_optimized(trino, client, storage):

@@ -1,10 +1,10 @@
 """What a server's work costs it, in measures that a busy machine does not change."""
 
-import re
 import threading
 import time
 from contextlib import contextmanager
-from pathlib import Path
+
+from support.server import peak_memory
 
 MIB = 2**20
 
@@ -12,17 +12,6 @@ MIB = 2**20
 def cpu_seconds(server):
     process_clock = ~server.process.pid << 3 | 2  # what clock_getcpuclockid gives on Linux
     return time.clock_gettime(process_clock)
-
-
-def _status_bytes(server, name):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    found = re.search(rf"{name}:\s*(\d+) kB", status)
-    assert found, f"growler has ended:\n{server.log()[-2000:]}"
-    return int(found[1]) * 1024
-
-
-def peak_memory(server):
-    return _status_bytes(server, "VmHWM")
 
 
 @contextmanager

@@ -8,12 +8,11 @@ import re
 import struct
 import subprocess
 import termios
-import threading
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from support.loopback import Handler, LoopbackService
 from support.processes import clean_environment
 from support.server import BINARY, run_growler
 
@@ -108,36 +107,22 @@ class Request(NamedTuple):
         return dict(parse_qsl(self.target.partition("?")[2], keep_blank_values=True))
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def answer(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = Request(self.command, self.path, self.headers, body)
+        request = Request(self.command, self.path, self.headers, self.read_body())
         self.server.requests.append(request)
         if reply := self.server.answer(request):
-            status, content = reply
-            content = content if isinstance(content, bytes) else json.dumps(content).encode()
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            self.wfile.write(b"" if self.command == "HEAD" else content)
+            status, body = reply
+            self.reply(status, body if isinstance(body, bytes) else json.dumps(body).encode())
 
     do_GET = do_HEAD = do_POST = do_PATCH = do_DELETE = answer
 
-    def log_message(self, *_):
-        pass
 
-
-@contextmanager
 def stand_in(answer):
-    """A server whose `answer(request)` gives a status and a body, or None to hang up."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.answer, server.requests = answer, []
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    """A service whose `answer(request)` gives a status and a body, or None to hang up."""
+    server = LoopbackService(_Handler)
+    server.answer, server.requests = answer, []
+    return server
 
 
 def refusal(status, exception, message):

@@ -4,7 +4,6 @@ import json
 import uuid
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, quote
 
 import botocore.config
@@ -15,7 +14,7 @@ import requests
 from support import access
 from support.client import CheckedCatalog, ok
 from support.databases import SqliteDatabase
-from support.loopback import LoopbackService
+from support.loopback import Handler, LoopbackService
 from support.server import Backend
 from support.storages import ACCESS_KEY, REGION, SECRET_KEY, S3Storage
 
@@ -75,11 +74,6 @@ class Farm:
 
     def egg_of(self, client):
         return client.table(self.name, "egg")
-
-
-def address(location):
-    _, _, bucket, key = location.split("/", 3)
-    return {"Bucket": bucket, "Key": key}
 
 
 def _aws_client(service, minio, key_id, secret, token=None):
@@ -142,20 +136,13 @@ def through_signer(table, method, uri, headers=None, data=None):
     return send_signed(try_sign(table, method, uri, headers), method, headers, data)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, text = self.server.answer(dict(parse_qsl(body.decode())), self.headers)
+        status, text = self.server.answer(dict(parse_qsl(self.read_body().decode())), self.headers)
         with suppress(ConnectionError):  # The caller may have given up.
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(text.encode())))
-            self.end_headers()
-            self.wfile.write(text.encode())
+            self.reply(status, text.encode())
 
     do_GET = do_POST
-
-    def log_message(self, *_):
-        pass
 
 
 class KeyService(LoopbackService):

@@ -4,12 +4,11 @@ import functools
 import json
 import time
 import uuid
-from http.server import BaseHTTPRequestHandler
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
-from support.loopback import LoopbackService
+from support.loopback import Handler, LoopbackService
 
 AUDIENCE = "growler"
 DISCOVERY = "/.well-known/openid-configuration"
@@ -42,20 +41,13 @@ def _without_nones(members):
     return {name: value for name, value in members.items() if value is not None}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_GET(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.read_body()
         status, document = self.server.answer(self.path, self.headers["Authorization"])
-        body = json.dumps(document).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
+        self.reply(status, json.dumps(document).encode())
 
     do_POST = do_GET
-
-    def log_message(self, *_):
-        pass
 
 
 class Issuer(LoopbackService):

@@ -1,9 +1,9 @@
 """Trino's side of its client protocol, on loopback. It runs no statement."""
 
 import json
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.loopback import Handler, LoopbackService
 
 HANG_UP = object()
 
@@ -27,7 +27,14 @@ class Reply:
     headers: dict = field(default_factory=dict)
 
 
-class MockTrino:
+class _Handler(Handler):
+    def do_GET(self):
+        self.server.answer(self)
+
+    do_POST = do_DELETE = do_GET
+
+
+class MockTrino(LoopbackService):
     """As a context manager it starts and ends.
 
     `faults` has a list for each method, from which each request takes one: None for no fault,
@@ -37,32 +44,12 @@ class MockTrino:
     """
 
     def __init__(self):
+        super().__init__(_Handler)
         self.queries = []
         self.requests = []
         self.faults = {"POST": [], "GET": [], "DELETE": []}
         self.run = lambda _: {}
         self.snapshot_count = 1
-        mock = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def answer(self):
-                mock._answer(self)
-
-            do_POST = do_GET = do_DELETE = answer
-
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     @property
     def compactions(self):
@@ -91,8 +78,8 @@ class MockTrino:
         following = {"nextUri": f"{self.url}/v1/statement/executing/{query.id}/{int(token) + 1}"}
         return {"id": query.id} | (following if last is None else last)
 
-    def _answer(self, request):
-        body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
+    def answer(self, request):
+        body = request.read_body()
         self.requests.append((request.command, request.path, request.headers))
         faults = self.faults[request.command]
         reply = fault = faults.pop(0) if faults else None
@@ -101,11 +88,7 @@ class MockTrino:
             if fault is HANG_UP:
                 return
             reply = Reply(200, json.dumps(page | (fault or {})).encode()) if page else Reply(204)
-        request.send_response(reply.status)
-        for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():
-            request.send_header(name, str(value))
-        request.end_headers()
-        request.wfile.write(reply.body)
+        request.reply(reply.status, reply.body, reply.headers)
 
 
 def failure(name, message):

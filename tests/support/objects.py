@@ -1,15 +1,11 @@
 """Views, functions, transactions and registration, as requests."""
 
-import io
 import json
 import time
 import uuid
 from urllib.parse import quote
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from support import bodies
+from support import bodies, data_files
 from support.bodies import kebab, requirement, update
 from support.client import OWN, SPEC, namespace_path, ok
 
@@ -170,9 +166,7 @@ def data_file(location, name, **more):
 
 def parquet(*ids):
     """The bytes of a Parquet file with the default schema and a row for each id."""
-    content = io.BytesIO()
-    pq.write_table(pa.table({"id": ids, "data": [str(each) for each in ids]}), content)
-    return content.getvalue()
+    return data_files.parquet({"id": ids, "data": [str(each) for each in ids]})
 
 
 def snapshot_ids(metadata):

@@ -1,10 +1,12 @@
 """Child processes that cannot outlive the test run."""
 
 import os
+import re
 import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 # The kernel sends the parent-death signal when the forking *thread* ends, so one thread that
 # lasts as long as the run does all the forking.
@@ -37,6 +39,12 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def memory_bytes(pid, field):
+    """A size in the process's status, such as `VmRSS`. A zombie has None."""
+    found = re.search(rf"{field}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return found and int(found[1]) * 1024
 
 
 def wait_until(condition, what, timeout=60):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from support.client import CheckedCatalog, Client, close_connections
-from support.processes import clean_environment, spawn, wait_until
+from support.processes import clean_environment, memory_bytes, spawn, wait_until
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("GROWLER_BINARY", REPOSITORY / "build/growler")).resolve()
@@ -118,6 +118,13 @@ class Server:
     def catalog(self, **properties):
         """A new PyIceberg catalog, with the keys of the server's storage."""
         return CheckedCatalog("growler", uri=self.url, **(self.client_properties | properties))
+
+
+def peak_memory(server):
+    """The most bytes that the process has had resident."""
+    peak = memory_bytes(server.process.pid, "VmHWM")
+    assert peak, f"growler has ended:\n{server.log()[-2000:]}"
+    return peak
 
 
 class Backend:

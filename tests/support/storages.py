@@ -117,6 +117,11 @@ class LocalStorage(Storage):
         self.path(location).unlink()
 
 
+def address(location):
+    _, _, bucket, key = location.split("/", 3)
+    return {"Bucket": bucket, "Key": key}
+
+
 class S3Storage(Storage):
     def __init__(self, minio, prefix):
         super().__init__(f"s3://{BUCKET}/{prefix}")
@@ -134,26 +139,21 @@ class S3Storage(Storage):
             "s3.secret-access-key": SECRET_KEY,
         }
 
-    @staticmethod
-    def _address(location):
-        _, _, bucket, key = location.split("/", 3)
-        return {"Bucket": bucket, "Key": key}
-
     def list(self, folder=None):
         """The sorted locations of all objects below `folder`, by default the warehouse."""
         folder = (folder or self.root).rstrip("/") + "/"
-        bucket, prefix = self._address(folder).values()
+        bucket, prefix = address(folder).values()
         paginator = self.minio.client.get_paginator("list_objects_v2")
         pages = paginator.paginate(Bucket=bucket, Prefix=prefix)
         keys = [item["Key"] for page in pages for item in page.get("Contents", [])]
         return sorted(folder + key[len(prefix) :] for key in keys)
 
     def read(self, location):
-        return self.minio.client.get_object(**self._address(location))["Body"].read()
+        return self.minio.client.get_object(**address(location))["Body"].read()
 
     def write(self, location, content):
-        self.minio.client.put_object(**self._address(location), Body=content)
+        self.minio.client.put_object(**address(location), Body=content)
         return location
 
     def delete(self, location):
-        self.minio.client.delete_object(**self._address(location))
+        self.minio.client.delete_object(**address(location))

@@ -1,19 +1,13 @@
 """Many writers that append to one table by uploading Parquet files."""
 
-import io
-
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from support.client import ok
+from support.objects import parquet
 from support.processes import in_parallel
 
 
 def one_row(number):
     """A Parquet file for `bodies.schema()`, with `number` as its id and, as text, its data."""
-    file = io.BytesIO()
-    pq.write_table(pa.table({"id": pa.array([number], pa.int64()), "data": [str(number)]}), file)
-    return file.getvalue()
+    return parquet(number)
 
 
 def upload_concurrently(tables, appends=2000, writers=32):

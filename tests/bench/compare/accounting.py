@@ -1,7 +1,6 @@
 """What the kernel says that processes have used."""
 
 import os
-import re
 import resource
 from contextlib import suppress
 from pathlib import Path
@@ -44,11 +43,6 @@ def machine_seconds():
     """All time that was not idle, with what the hypervisor took."""
     ticks = list(map(int, Path("/proc/stat").read_text().split()[1:9]))
     return _TICK * (sum(ticks) - ticks[3] - ticks[4])
-
-
-def memory_bytes(pid, field):
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.search(rf"{field}:\s+(\d+) kB", status)[1]) * 1024
 
 
 def reset_peak_memory(pid):

@@ -15,6 +15,7 @@ from bench.compare.services import Services
 from bench.compare.systems import Catalog
 from bench.measuring import PlainClient
 from support import bodies
+from support.processes import memory_bytes
 
 CONNECTIONS = 32
 
@@ -38,7 +39,7 @@ class Trial:
         accounting.reset_peak_memory(self.catalog.pid)
         cells = measure(self.services, self.pace, unit, contenders)
         cells[self.catalog.name] |= {
-            "peak_bytes": accounting.memory_bytes(self.catalog.pid, "VmHWM"),
+            "peak_bytes": memory_bytes(self.catalog.pid, "VmHWM"),
             "cache_bytes": self.catalog.cache_bytes(),
         }
         return cells
@@ -50,7 +51,7 @@ def start(trial):
     starts = min(3, trial.pace.rounds) if catalog.is_peer else 2 * trial.pace.rounds + 1
     cell = spread([1000 * catalog.restart() for _ in range(starts)], TIME)
     time.sleep(2)
-    return {catalog.name: cell | {"idle_bytes": accounting.memory_bytes(catalog.pid, "VmRSS")}}
+    return {catalog.name: cell | {"idle_bytes": memory_bytes(catalog.pid, "VmRSS")}}
 
 
 def _snapshot_ids(metadata):
