@@ -44,7 +44,6 @@ typedef struct {
     doom_batch *doom;
 
     /* Results, in the call's arena. */
-    expiry_choice expired;
     bool applied; /* it changed the object: it was neither a no-op nor a resend */
 
     const document *result;

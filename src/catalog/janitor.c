@@ -5,10 +5,10 @@
 #include "growler/base/clock.h"
 #include "growler/base/log.h"
 #include "growler/base/thread.h"
+#include "growler/catalog/upkeep.h"
 #include "growler/store/claims.h"
-#include "growler/store/plans.h"
-
 #include "growler/store/events.h"
+#include "growler/store/plans.h"
 #include "locations.h"
 #include "state.h"
 
@@ -51,7 +51,7 @@ static bool delete_metadata(janitor *self, const deletion *job, error *err)
     object_row row;
     location current;
     TRY(store_list_claims(&session, job->object_id, &claims, err));
-    if (!claims_cover(&claims, &file))
+    if (!claims_cover(&claims, &file) || claims_are_left_by_link(&claims, &file))
         return true;
     TRY(store_find_object_by_id(&session, job->object_id, &row, err));
     TRY(location_parse(row.metadata_location, job->memory, &current, err));

@@ -164,11 +164,11 @@ static bool next_metadata(commit_attempt *attempt, commit_target *target, change
     TRY(!wanted->opened || check_is_same_table(attempt, target, wanted, err));
     if (wanted->type == CHANGE_DOOM)
         return spare_from_doom(attempt, target, wanted, err);
+    expiry_choice chosen;
     if (wanted->type == CHANGE_EXPIRY)
-        return table_choose_expired(&draft->table, wanted->expiry, results, &wanted->expired,
-                                    err) &&
-               table_remove_expired(&draft->table, &wanted->expired, attempt->now_ms,
-                                    attempt->memory, &next->table, &wanted->applied, err);
+        return table_choose_expired(&draft->table, wanted->expiry, attempt->memory, &chosen, err) &&
+               table_remove_expired(&draft->table, &chosen, attempt->now_ms, attempt->memory,
+                                    &next->table, &wanted->applied, err);
     if (wanted->type == CHANGE_VIEW_COMMIT)
         return view_commit(wanted->view_request, &draft->view, attempt->now_ms, attempt->memory,
                            &next->view, &wanted->applied, err);

@@ -1,5 +1,7 @@
 #include "growler/catalog/upkeep.h"
 
+#include <libgen.h>
+
 #include "commit.h"
 #include "growler/base/clock.h"
 #include "growler/store/dropped.h"
@@ -54,6 +56,30 @@ bool catalog_claims(const catalog_call *call, int64_t id, claim_list *out, error
     return store_list_claims(&session, id, out, err);
 }
 
+/* The file itself may be a link to anywhere, since deleting it then removes only the link. */
+bool claims_are_left_by_link(const claim_list *claims, const location *file)
+{
+    if (file->kind != LOCATION_FILE)
+        return false;
+    SCOPED_ARENA(scratch);
+    location parent = {.kind = LOCATION_FILE, .path = dirname(text_copy(scratch, file->path))};
+    const char *target = storage_link_target(&parent, scratch);
+    if (!target)
+        return false;
+
+    const char *inner = text_format(scratch, "%s/", target);
+    ARRAY_EACH (held, *claims) {
+        location folder;
+        error ignored;
+        if (!location_parse(held->key, scratch, &folder, &ignored) || folder.kind != LOCATION_FILE)
+            continue;
+        const char *outer = storage_link_target(&folder, scratch);
+        if (text_starts_with(inner, text_format(scratch, "%s/", outer ? outer : folder.path)))
+            return false;
+    }
+    return true;
+}
+
 bool catalog_check_object_access(const catalog_call *call, int64_t id, privilege needed, error *err)
 {
     CALL_SESSION(session, call);
@@ -84,13 +110,11 @@ static bool renamed_is_conflict(error *err)
 }
 
 bool catalog_expire(catalog_call *call, const open_table *opened, const expiry_rule *rule,
-                    expiry_choice *removed, error *err)
+                    error *err)
 {
     change wanted = upkeep_change(call, CHANGE_EXPIRY, opened);
     wanted.expiry = rule;
-    TRY(commit_changes(call, &wanted, 1, ANSWER_NOTHING, err) || renamed_is_conflict(err));
-    *removed = wanted.expired;
-    return true;
+    return commit_changes(call, &wanted, 1, ANSWER_NOTHING, err) || renamed_is_conflict(err);
 }
 
 bool catalog_commit_staged(catalog_call *call, const open_table *opened, staged_snapshot *staged,

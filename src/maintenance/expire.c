@@ -149,7 +149,7 @@ static bool remove_snapshots(task_run *run, candidates *saved, reach *needed, op
     arena *memory = saved->memory;
     const table_metadata *table = run->opened.table;
     expiry_rule rule = {clock_now_ms(), run->request.older_than_ms, run->request.retain_last, NULL};
-    expiry_choice chosen = {0}, removed = {0};
+    expiry_choice chosen = {0};
     table_metadata *kept = ARENA_NEW(memory, table_metadata);
     bool changed = false;
     TRY(table_choose_expired(table, &rule, memory, &chosen, err) &&
@@ -165,7 +165,7 @@ static bool remove_snapshots(task_run *run, candidates *saved, reach *needed, op
     if (!changed || run->request.is_dry_run)
         return true;
     return save_checkpoint(run, saved, err) && task_progress(run, "committing", 0, 0, err) &&
-           catalog_expire(run->call, &run->opened, &rule, &removed, err) &&
+           catalog_expire(run->call, &run->opened, &rule, err) &&
            task_open_table(run, memory, after, err) && reach_add_recent(needed, after, err);
 }
 

@@ -1,7 +1,6 @@
 #include "paths.h"
 
 #include <ctype.h>
-#include <libgen.h>
 
 static bool is_escape(const char *at)
 {
@@ -40,28 +39,4 @@ const claim *claims_find(const claim_list *claims, const location *file)
             (!oldest || held->claimed_at_ms < oldest->claimed_at_ms))
             oldest = held;
     return oldest;
-}
-
-/* The file itself may be a link to anywhere, since deleting it then removes only the link. */
-bool claims_are_left_by_link(const claim_list *claims, const location *file)
-{
-    if (file->kind != LOCATION_FILE)
-        return false;
-    SCOPED_ARENA(scratch);
-    location parent = {.kind = LOCATION_FILE, .path = dirname(text_copy(scratch, file->path))};
-    const char *target = storage_link_target(&parent, scratch);
-    if (!target)
-        return false;
-
-    const char *inner = text_format(scratch, "%s/", target);
-    ARRAY_EACH (held, *claims) {
-        location folder;
-        error ignored;
-        if (!location_parse(held->key, scratch, &folder, &ignored) || folder.kind != LOCATION_FILE)
-            continue;
-        const char *outer = storage_link_target(&folder, scratch);
-        if (text_starts_with(inner, text_format(scratch, "%s/", outer ? outer : folder.path)))
-            return false;
-    }
-    return true;
 }

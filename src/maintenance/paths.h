@@ -24,6 +24,3 @@ slice path_blur(slice path, buffer *scratch);
 
 /* The oldest claim on a folder above the file, or NULL. */
 const claim *claims_find(const claim_list *claims, const location *file);
-
-/* Whether a symbolic link takes the file's folder out of every claim. */
-bool claims_are_left_by_link(const claim_list *claims, const location *file);

@@ -111,6 +111,9 @@ def test_log_that_names_files_of_others_does_not_get_them_deleted(server, storag
         storage.write(f"{storage.root}/adopted2/metadata/00000-a.metadata.json", b"{}"),
         storage.write(f"{storage.root}/adopted/data/live.parquet", b"PAR1"),
     ]
+    folder, name = theirs[0].rsplit("/", 1)
+    storage.path(f"{storage.root}/adopted/link").symlink_to(storage.path(folder))
+    theirs.append(f"{storage.root}/adopted/link/{name}")
     metadata = table.metadata() | {
         "location": f"{storage.root}/adopted",
         "properties": {KEPT: "1", DELETE: "true"},

@@ -34,12 +34,15 @@ MUST_CHECK bool catalog_table_is_pinned(const catalog_call *call, int64_t id, bo
 /* The folders that are the object's own, also after a drop. Only the database can say. */
 MUST_CHECK bool catalog_claims(const catalog_call *call, int64_t id, claim_list *out, error *err);
 
+/* Whether a symbolic link takes the file's folder out of every claim. */
+bool claims_are_left_by_link(const claim_list *claims, const location *file);
+
 /*
  * Removes the refs and snapshots that the rule chooses on the table as it is inside the commit,
- * with their statistics. No file is deleted. `removed` says what went.
+ * with their statistics. No file is deleted.
  */
 MUST_CHECK bool catalog_expire(catalog_call *call, const open_table *opened,
-                               const expiry_rule *rule, expiry_choice *removed, error *err);
+                               const expiry_rule *rule, error *err);
 
 /* Builds a staged snapshot on the branch's head and commits it, then settles its files. */
 MUST_CHECK bool catalog_commit_staged(catalog_call *call, const open_table *opened,
