@@ -99,7 +99,6 @@ def try_resend(sweep, operation, has_key, scene, fault, step):
 
 
 @pytest.mark.long
-@pytest.mark.sqlite
 @pytest.mark.parametrize(
     ("operation", "has_key"),
     [
