@@ -30,22 +30,20 @@ export function uploader({ required, hint, onChoose }) {
   }
 
   const list = h("ul", { class: "uploads", hidden: true });
-  const picker = input({
-    type: "file",
-    multiple: true,
-    required,
-    change() {
-      items = [...(picker.files ?? [])].map(itemOf);
-      fill(
-        list,
-        items.map(({ file, state }) =>
-          h("li", "", h("span", "", file.name), h("small", "", size(file.size)), state),
-        ),
-      );
-      list.hidden = !items.length;
-      onChoose?.(items.map(({ file }) => file));
-    },
-  });
+  // Choosing the same paths again counts as `cancel`, although the files may have been mended.
+  const picker = input({ type: "file", multiple: true, required, change: choose, cancel: choose });
+
+  function choose() {
+    items = [...(picker.files ?? [])].map(itemOf);
+    fill(
+      list,
+      items.map(({ file, state }) =>
+        h("li", "", h("span", "", file.name), h("small", "", size(file.size)), state),
+      ),
+    );
+    list.hidden = !items.length;
+    onChoose?.(items.map(({ file }) => file));
+  }
 
   /**
    * @param {typeof items[number]} item
