@@ -7,16 +7,18 @@ import json
 import os
 import random
 import uuid
-from pathlib import Path
+from multiprocessing.connection import Connection
 
 import schemathesis
 
 SETTINGS = json.loads(os.environ["FUZZ_API_SETTINGS"])
 ENDPOINTS = ("s3-endpoint", "s3-public-endpoint", "sts-endpoint")
+WAREHOUSE_PATHS = ("/api/v1/warehouses", "/api/v1/warehouses/{warehouse}")
 COMMIT_PATHS = (
     "/v1/{prefix}/namespaces/{namespace}/tables/{table}",
     "/v1/{prefix}/transactions/commit",
 )
+targets = Connection(SETTINGS["pipe"])  # to Targets.aim, in the test's process
 choices = random.Random(0)
 
 
@@ -62,20 +64,34 @@ def aim_commit(case):
             change["identifier"] = {"namespace": ["ns"], "name": "commits"}
 
 
+def aimed(generated, real):
+    """Puts real values in the place of most generated ones. A missing or mistyped one stays so."""
+    if type(generated) is not type(real):
+        return generated
+    if isinstance(real, dict):
+        return generated | {
+            key: aimed(generated[key], real[key]) for key in real if key in generated
+        }
+    if not mostly():
+        return generated
+    if isinstance(real, list) and real and isinstance(real[0], dict):
+        return list(map(aimed, generated, real)) or real
+    return real
+
+
 @schemathesis.hook
 def before_call(context, case, kwargs):
     aim_headers(case.headers or {})
-    if case.path in ("/api/v1/warehouses", "/api/v1/warehouses/{warehouse}"):
+    targets.send(case.operation.definition.raw["operationId"])
+    parameters, body = targets.recv()
+    for name in case.path_parameters or {}:
+        if name in parameters and mostly():
+            case.path_parameters[name] = parameters[name]
+    case.body = body if isinstance(body, bytes) and mostly() else aimed(case.body, body)
+    if case.path in COMMIT_PATHS and isinstance(case.body, dict):
+        aim_commit(case)
+    if case.path in WAREHOUSE_PATHS:
         if isinstance(case.body, dict):
             confine(case.body)
         elif isinstance(case.body, str | bytes):
             case.body = "no settings"  # a raw body could spell an object too
-        return
-    for name, existing in json.loads(Path(SETTINGS["names"]).read_text()).items():
-        if name in (case.path_parameters or {}) and mostly():
-            case.path_parameters[name] = existing
-    removes = case.method.upper() == "DELETE" or case.path.endswith("/unregister")
-    if removes and "table" in (case.path_parameters or {}) and "plan-id" not in case.path:
-        case.path_parameters["table"] = "spare"  # so that the next operations find theirs
-    if case.path in COMMIT_PATHS and isinstance(case.body, dict):
-        aim_commit(case)
