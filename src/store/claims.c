@@ -39,8 +39,9 @@ static sql_value range_end(const char *key, arena *memory)
 
 bool store_list_claims(store_session *session, int64_t object_id, claim_list *out, error *err)
 {
-    static const sql_query query = {.text = "SELECT location_key, claimed_at_ms FROM claims WHERE "
-                                            "object_id = $1 ORDER BY location_key"};
+    static const sql_query query = {
+        .text = "SELECT location_key, claimed_at_ms FROM claims WHERE object_id = $1"
+                " ORDER BY location_key"};
     sql_statement found = SQL_STATEMENT(&query, sql_integer(object_id));
     TRY(session_read(session, &found, err));
     *out = (claim_list){0};
@@ -76,8 +77,9 @@ bool store_find_claims(store_session *session, const char *key, claim_search sea
     /* PostgreSQL expects a range to hold many claims, and for a plain join would read all objects.
      */
     static const sql_query query = {
-        .text = OWNERS("location_key") " FROM claims c, LATERAL (SELECT * FROM objects WHERE id = "
-                                       "c.object_id LIMIT 1) o" OVERLAP(POSTGRES_AMONG_TEXTS),
+        .text = OWNERS("location_key") " FROM claims c, LATERAL (SELECT * FROM objects"
+                                       " WHERE id = c.object_id LIMIT 1) o" OVERLAP(
+                                           POSTGRES_AMONG_TEXTS),
         .sqlite =
             OWNERS("location_key") " FROM claims c JOIN objects o ON o.id = c.object_id" OVERLAP(
                 SQLITE_AMONG)};
@@ -88,8 +90,8 @@ bool store_find_claims(store_session *session, const char *key, claim_search sea
 bool store_find_borrowers(store_session *session, const char *key, claim_owners *out, error *err)
 {
     static const sql_query query = {
-        .text = OWNERS("$1") " FROM (SELECT DISTINCT borrower_id FROM lent_files WHERE "
-                             "location_key >= $1 AND location_key < $2) b"
+        .text = OWNERS("$1") " FROM (SELECT DISTINCT borrower_id FROM lent_files"
+                             " WHERE location_key >= $1 AND location_key < $2) b"
                              " JOIN objects o ON o.id = b.borrower_id"};
     return read_owners(
         session, &SQL_STATEMENT(&query, sql_text(key), range_end(key, session->memory)), out, err);
@@ -113,8 +115,9 @@ bool store_find_staged_claims(store_session *session, const char *key, claim_sea
 bool store_find_namespace_under(store_session *session, const char *key, const char **path,
                                 error *err)
 {
-    static const sql_query query = {.text = "SELECT path FROM namespaces WHERE location_key >= $1 "
-                                            "AND location_key < $2 ORDER BY location_key LIMIT 1"};
+    static const sql_query query = {
+        .text = "SELECT path FROM namespaces WHERE location_key >= $1 AND location_key < $2"
+                " ORDER BY location_key LIMIT 1"};
     sql_statement found = SQL_STATEMENT(&query, sql_text(key), range_end(key, session->memory));
     TRY(session_read(session, &found, err));
     *path = found.row_count ? cell_text(&found, 0, 0) : NULL;
@@ -141,8 +144,8 @@ bool store_add_claim(store_session *session, const char *key, int64_t object_id,
     static const sql_query unstage = {
         .text = "DELETE FROM staged_claims WHERE location_key >= $1 AND location_key < $2"};
     static const sql_query insert = {
-        .text = "INSERT INTO claims (location_key, object_id, claimed_at_ms) VALUES ($1, $2, $3) "
-                "ON CONFLICT DO NOTHING"};
+        .text = "INSERT INTO claims (location_key, object_id, claimed_at_ms) VALUES ($1, $2, $3)"
+                " ON CONFLICT DO NOTHING"};
 /* What holds for the folder's files goes on holding under its new owner. */
 #define INHERIT_PINS(keepers)                                                                      \
     "INSERT INTO pin_keepers (keeper_id, transaction_id, object_id) SELECT $4, transaction_id, "   \
@@ -152,10 +155,10 @@ bool store_add_claim(store_session *session, const char *key, int64_t object_id,
             "= ANY (ARRAY (SELECT object_id FROM claims" OVERLAP(POSTGRES_AMONG_TEXTS) "))"),
         .sqlite = INHERIT_PINS("IN (SELECT object_id FROM claims" OVERLAP(SQLITE_AMONG) ")")};
     static const sql_query raise = {
-        .text = "UPDATE objects SET claims_version = claims_version + 1, doomed_until_ms = "
-                "coalesce((SELECT max(expires_at_ms) FROM doomed_files"
-                " WHERE location_key > $2 AND location_key < $3 AND expires_at_ms > "
-                "objects.doomed_until_ms), doomed_until_ms) WHERE id = $1"};
+        .text = "UPDATE objects SET claims_version = claims_version + 1,"
+                " doomed_until_ms = coalesce((SELECT max(expires_at_ms) FROM doomed_files"
+                " WHERE location_key > $2 AND location_key < $3"
+                " AND expires_at_ms > objects.doomed_until_ms), doomed_until_ms) WHERE id = $1"};
     sql_statement statements[] = {
         SQL_STATEMENT(&inherit_pins, OVERLAP_ARGUMENTS(key, CLAIMS_OVER_AND_UNDER, session->memory),
                       sql_integer(object_id)),
@@ -205,11 +208,11 @@ bool store_return_lent(store_session *session, int64_t borrower_id, error *err)
 bool store_add_staged_claim(store_session *session, const staged_table *table, const char *key,
                             int64_t expires_at_ms, error *err)
 {
-    static const sql_query query = {.text =
-                                        "INSERT INTO staged_claims (owner, namespace_id, name, "
-                                        "expires_at_ms, location_key) VALUES ($1, $2, $3, $4, $5)"
-                                        " ON CONFLICT (location_key, owner, namespace_id, name) DO "
-                                        "UPDATE SET expires_at_ms = excluded.expires_at_ms"};
+    static const sql_query query = {
+        .text = "INSERT INTO staged_claims (owner, namespace_id, name, expires_at_ms,"
+                " location_key) VALUES ($1, $2, $3, $4, $5)"
+                " ON CONFLICT (location_key, owner, namespace_id, name)"
+                " DO UPDATE SET expires_at_ms = excluded.expires_at_ms"};
     return session_write(session,
                          &SQL_STATEMENT(&query, sql_text(table->owner),
                                         sql_integer(table->namespace_id), sql_text(table->name),

@@ -15,15 +15,15 @@
 static void add_swap(statement_list *list, const pointer_swap *swap, arena *memory)
 {
     static const sql_query move = {
-        .text = "UPDATE objects SET version = version + 1, commit_id = $3, metadata_location = $4,"
-                " turn_since_us = CASE WHEN turn_since_us = $5 THEN 0 ELSE turn_since_us END"
-                ", doomed_until_ms = coalesce($8, doomed_until_ms) WHERE id = $1 AND version = $2 "
-                "AND pin_version = coalesce($6, pin_version)"};
+        .text = "UPDATE objects SET version = version + 1, commit_id = $3,"
+                " metadata_location = $4, turn_since_us = CASE WHEN turn_since_us = $5"
+                " THEN 0 ELSE turn_since_us END, doomed_until_ms = coalesce($8, doomed_until_ms)"
+                " WHERE id = $1 AND version = $2 AND pin_version = coalesce($6, pin_version)"};
     static const sql_query check = {
         .text = "UPDATE objects SET version = version WHERE id = $1 AND version = $2"};
     static const sql_query stage = {
-        .text = "UPDATE pins SET version = version + 1, commit_id = coalesce($3, commit_id), "
-                "metadata_location = coalesce($4, metadata_location)"
+        .text = "UPDATE pins SET version = version + 1, commit_id = coalesce($3, commit_id),"
+                " metadata_location = coalesce($4, metadata_location)"
                 " WHERE object_id = $1 AND version = $2 AND transaction_id = $7"};
     statements_add(list,
                    SQL_STATEMENT(swap->transaction_id ? &stage
@@ -41,12 +41,11 @@ static void add_record(statement_list *list, const pointer_swap *guard, const co
                        arena *memory)
 {
     static const sql_query query = {
-        .text = "INSERT INTO commits (commit_id, committed_at_ms, warehouse_id, event, kind, "
-                "object_id, version,"
-                " namespace_path, name, snapshot_id, metadata_location, body_hash, "
-                "idempotency_key, principal, transaction_id, details, feed_place)"
-                " SELECT $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
-                "$19" IF_SWAPPED};
+        .text = "INSERT INTO commits (commit_id, committed_at_ms, warehouse_id, event, kind,"
+                " object_id, version, namespace_path, name, snapshot_id, metadata_location,"
+                " body_hash, idempotency_key, principal, transaction_id, details, feed_place)"
+                " SELECT $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,"
+                " $18, $19" IF_SWAPPED};
     sql_value snapshot_id = {.integer = record->snapshot_id, .is_null = !record->has_snapshot};
     statements_add(
         list,
@@ -66,9 +65,8 @@ static void add_outcome(statement_list *list, const pointer_swap *guard,
                         const keyed_outcome *outcome, arena *memory)
 {
     static const sql_query query = {
-        .text = "INSERT INTO idempotency_keys (idempotency_key, request_hash, expires_at_ms, "
-                "error_status,"
-                " object_id, body) SELECT $3, $4, $5, $6, $7, $8" IF_SWAPPED};
+        .text = "INSERT INTO idempotency_keys (idempotency_key, request_hash, expires_at_ms,"
+                " error_status, object_id, body) SELECT $3, $4, $5, $6, $7, $8" IF_SWAPPED};
     statements_add(list,
                    SQL_STATEMENT(&query, sql_id(guard->id), sql_text(guard->commit_id),
                                  sql_text(outcome->key), sql_text(outcome->request_hash),
@@ -223,9 +221,9 @@ bool store_expire_doomed(store_session *session, error *err)
 
 bool store_find_outcome(store_session *session, const char *key, keyed_outcome *out, error *err)
 {
-    static const sql_query query = {.text = "SELECT request_hash, expires_at_ms, error_status, "
-                                            "object_id, body FROM idempotency_keys"
-                                            " WHERE idempotency_key = $1"};
+    static const sql_query query = {
+        .text = "SELECT request_hash, expires_at_ms, error_status, object_id, body"
+                " FROM idempotency_keys WHERE idempotency_key = $1"};
     static const sql_query expire = {
         .text = "DELETE FROM idempotency_keys WHERE idempotency_key = $1 AND expires_at_ms < $2"};
     sql_statement found = SQL_STATEMENT(&query, sql_text(key));

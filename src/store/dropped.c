@@ -47,8 +47,8 @@ bool store_find_last_dropped(store_session *session, const object_key *key, obje
                              error *err)
 {
     static const sql_query query = {
-        .text = RECORDS "o.is_restorable = 1 AND o.warehouse_id = $1 AND o.dropped_from = $2 AND "
-                        "o.name = $3 ORDER BY o.dropped_at_ms DESC, o.id DESC LIMIT 1"};
+        .text = RECORDS "o.is_restorable = 1 AND o.warehouse_id = $1 AND o.dropped_from = $2"
+                        " AND o.name = $3 ORDER BY o.dropped_at_ms DESC, o.id DESC LIMIT 1"};
     object_records found;
     TRY(read_records(session,
                      &SQL_STATEMENT(&query, sql_integer(key->warehouse_id),
@@ -62,8 +62,8 @@ bool store_list_dropped_by(store_session *session, const object_key *key, const 
                            int64_t since_ms, object_records *out, error *err)
 {
     static const sql_query query = {
-        .text = RECORDS "o.dropper = $1 AND o.name = $2 AND o.dropped_from = $3 AND o.warehouse_id "
-                        "= $4 AND o.dropped_at_ms >= $5 AND o.kind = 'table'"};
+        .text = RECORDS "o.dropper = $1 AND o.name = $2 AND o.dropped_from = $3 "
+                        " AND o.warehouse_id = $4 AND o.dropped_at_ms >= $5 AND o.kind = 'table'"};
     return read_records(session,
                         &SQL_STATEMENT(&query, sql_text(identity), sql_text(key->name.name),
                                        sql_text(key->name.namespace_path),
@@ -80,8 +80,7 @@ bool store_list_restorable(store_session *session, int64_t warehouse_id, int64_t
                         "o.id DESC LIMIT $5"};
     return read_records(session,
                         &SQL_STATEMENT(&query, sql_integer(warehouse_id), sql_integer(since_ms),
-                                       sql_integer(last ? last->dropped_at_ms : INT64_MAX),
-                                       sql_integer(last ? last->row.id : 0),
+                                       sql_integer(last->dropped_at_ms), sql_integer(last->row.id),
                                        sql_integer((int64_t)limit)),
                         out, err);
 }
@@ -101,12 +100,10 @@ bool store_list_purges(store_session *session, int64_t until_ms, int64_t after_i
 bool store_drop_object(store_session *session, object_row *row, const drop_terms *terms, error *err)
 {
     static const sql_query query = {
-        .text = "UPDATE objects SET last_namespace_id = namespace_id, namespace_id = NULL, "
-                "dropped_from = $2, dropped_at_ms = $3,"
-                " dropped_by = $4, dropper = $5, is_restorable = $6, purge_requested = $7, "
-                "turn_since_us = 0, version "
-                "= version + 1"
-                " WHERE id = $1 RETURNING " OBJECT_COLUMNS};
+        .text = "UPDATE objects SET last_namespace_id = namespace_id, namespace_id = NULL,"
+                " dropped_from = $2, dropped_at_ms = $3, dropped_by = $4, dropper = $5,"
+                " is_restorable = $6, purge_requested = $7, turn_since_us = 0,"
+                " version = version + 1 WHERE id = $1 RETURNING " OBJECT_COLUMNS};
     return session_move_object(
         session,
         &SQL_STATEMENT(&query, sql_integer(row->id), sql_text(terms->namespace_path),
@@ -118,16 +115,18 @@ bool store_drop_object(store_session *session, object_row *row, const drop_terms
 
 bool store_yield_object(store_session *session, int64_t id, error *err)
 {
-    static const sql_query query = {.text = "UPDATE objects SET is_restorable = 0, dropper = NULL, "
-                                            "purge_requested = $2 WHERE id = $1"};
+    static const sql_query query = {
+        .text = "UPDATE objects SET is_restorable = 0, dropper = NULL, purge_requested = $2"
+                " WHERE id = $1"};
     return session_write(session, &SQL_STATEMENT(&query, sql_integer(id), sql_integer(PURGE_NONE)),
                          1, err);
 }
 
 bool store_begin_purge(store_session *session, int64_t id, error *err)
 {
-    static const sql_query query = {.text = "UPDATE objects SET is_restorable = 0, purge_requested "
-                                            "= $2, version = version + 1 WHERE id = $1"};
+    static const sql_query query = {
+        .text = "UPDATE objects SET is_restorable = 0, purge_requested = $2,"
+                " version = version + 1 WHERE id = $1"};
     return session_write(session, &SQL_STATEMENT(&query, sql_integer(id), sql_integer(PURGE_BEGUN)),
                          1, err);
 }

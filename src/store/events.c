@@ -9,8 +9,8 @@ enum {
 static bool read_bounds(store_session *session, feed_bounds *out, bool *is_behind, error *err)
 {
     static const sql_query query = {
-        .text = "SELECT last_place, expired_through, (SELECT id FROM commits WHERE feed_place IS "
-                "NULL ORDER BY id LIMIT 1) FROM feed"};
+        .text = "SELECT last_place, expired_through, (SELECT id FROM commits"
+                " WHERE feed_place IS NULL ORDER BY id LIMIT 1) FROM feed"};
     sql_statement found = {.query = &query};
     TRY(session_read(session, &found, err));
     *out = (feed_bounds){cell_integer(&found, 0, 0), cell_integer(&found, 0, 1)};
@@ -31,8 +31,8 @@ bool store_advance_feed(store_session *session, feed_bounds *out, error *err)
                 " FROM (SELECT id FROM commits WHERE feed_place IS NULL ORDER BY id LIMIT $1) w) n"
                 " WHERE commits.id = n.id"};
     static const sql_query count = {
-        .text = "UPDATE feed SET last_place = coalesce((SELECT max(feed_place) FROM commits WHERE "
-                "feed_place > feed.last_place), last_place)"
+        .text = "UPDATE feed SET last_place = coalesce((SELECT max(feed_place) FROM commits"
+                " WHERE feed_place > feed.last_place), last_place)"
                 " RETURNING last_place, expired_through"};
     bool is_behind;
     TRY(read_bounds(session, out, &is_behind, err));
@@ -105,15 +105,14 @@ bool store_expire_events(store_session *session, int64_t before_ms, int64_t keep
                          error *err)
 {
     static const sql_query first_kept = {
-        .text = "SELECT feed_place FROM commits WHERE feed_place > $1 AND committed_at_ms >= $2 "
-                "ORDER BY feed_place LIMIT 1"};
+        .text = "SELECT feed_place FROM commits WHERE feed_place > $1 AND committed_at_ms >= $2"
+                " ORDER BY feed_place LIMIT 1"};
     static const sql_query expire = {
         .text = "UPDATE feed SET expired_through = $1 WHERE expired_through < $1"};
-    static const sql_query remove = {.text =
-                                         "DELETE FROM commits WHERE id IN (SELECT id FROM commits "
-                                         "c WHERE feed_place <= $1 AND committed_at_ms < $2"
-                                         " AND NOT EXISTS (SELECT 1 FROM transactions t WHERE "
-                                         "t.transaction_id = c.transaction_id) LIMIT $3)"};
+    static const sql_query remove = {
+        .text = "DELETE FROM commits WHERE id IN (SELECT id FROM commits c"
+                " WHERE feed_place <= $1 AND committed_at_ms < $2 AND NOT EXISTS (SELECT 1"
+                " FROM transactions t WHERE t.transaction_id = c.transaction_id) LIMIT $3)"};
     feed_bounds bounds;
     TRY(store_advance_feed(session, &bounds, err));
     sql_statement kept =

@@ -60,9 +60,9 @@ bool store_insert_grant(store_session *session, grant_row *row, bool *is_new, er
     static const sql_query find = {
         .text = "SELECT id FROM grants WHERE principal_id = $1 AND role = $2 AND warehouse_id = $3"
                 " AND namespace_id = $4 AND object_id = $5 AND privilege = $6"};
-    static const sql_query insert = {.text = "INSERT INTO grants (principal_id, role, "
-                                             "warehouse_id, namespace_id, object_id, privilege)"
-                                             " VALUES ($1, $2, $3, $4, $5, $6) RETURNING id"};
+    static const sql_query insert = {
+        .text = "INSERT INTO grants (principal_id, role, warehouse_id, namespace_id, object_id,"
+                " privilege) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id"};
     sql_statement statement =
         SQL_STATEMENT(&find, sql_integer(row->principal_id), sql_text(row->role ? row->role : ""),
                       sql_integer(row->warehouse_id), sql_integer(row->namespace_id),

@@ -21,8 +21,8 @@ static const sql_query count_columns = {
 static const sql_query select_typed = {.text = SELECT_OBJECTS("iceberg_type")};
 static const sql_query select_untyped = {.text = SELECT_OBJECTS("'TABLE'")};
 static const sql_query select_properties = {
-    .text = "SELECT catalog_name, namespace, property_key, property_value FROM "
-            "iceberg_namespace_properties ORDER BY 2, 3"};
+    .text = "SELECT catalog_name, namespace, property_key, property_value"
+            " FROM iceberg_namespace_properties ORDER BY 2, 3"};
 
 static void close_sqlite(void *handle)
 {

@@ -5,9 +5,10 @@
 bool store_read_task_history(store_session *session, int64_t object_id, const char *task,
                              task_history *history, error *err)
 {
-    static const sql_query query = {.text = "SELECT state, finished_at_ms, created_at_ms FROM jobs "
-                                            "WHERE object_id = $1 AND task = $2"
-                                            " AND is_scheduled = 1 ORDER BY id DESC LIMIT 32"};
+    static const sql_query query = {.text =
+                                        "SELECT state, finished_at_ms, created_at_ms FROM jobs"
+                                        " WHERE object_id = $1 AND task = $2 AND is_scheduled = 1"
+                                        " ORDER BY id DESC LIMIT 32"};
     sql_statement found = SQL_STATEMENT(&query, sql_integer(object_id), sql_text(task));
     TRY(session_read(session, &found, err));
     *history = (task_history){0};

@@ -20,21 +20,21 @@ static const struct {
     {"{text}", "TEXT COLLATE \"C\"", "TEXT"},
 };
 
-static bool execute(store_session *session, const char *template, error *err)
+static bool execute(store_session *session, const char *statement, error *err)
 {
     buffer text = buffer_new(session->memory);
-    while (*template) {
+    while (*statement) {
         size_t type = 0;
         while (type < COUNT_OF(column_types) &&
-               !text_starts_with(template, column_types[type].mark))
+               !text_starts_with(statement, column_types[type].mark))
             type++;
         if (type == COUNT_OF(column_types)) {
-            buffer_byte(&text, *template ++);
+            buffer_byte(&text, *statement++);
         } else {
             buffer_text(&text, session->database->driver == &sqlite_driver
                                    ? column_types[type].sqlite
                                    : column_types[type].postgres);
-            template += strlen(column_types[type].mark);
+            statement += strlen(column_types[type].mark);
         }
     }
     sql_query query = {.text = text.data, .is_transient = true};
@@ -55,8 +55,8 @@ bool migrate(store *database, error *err)
     STORE_SESSION(session, database, scratch);
     TRY(store_begin(&session, LOCK_STRUCTURE, err));
     TRY(execute(&session,
-                "CREATE TABLE IF NOT EXISTS schema_migrations (version BIGINT PRIMARY KEY, "
-                "applied_at_ms BIGINT)",
+                "CREATE TABLE IF NOT EXISTS schema_migrations (version BIGINT PRIMARY KEY,"
+                " applied_at_ms BIGINT)",
                 err));
 
     sql_statement current = {.query = &read_version};

@@ -35,9 +35,10 @@ bool store_list_namespaces(store_session *session, const namespace_row *parent, 
         .text =
             "SELECT name FROM namespaces WHERE warehouse_id = $1 AND parent_id = $2 AND name > $3"
             " ORDER BY name LIMIT $4"};
-    static const sql_query chosen = AMONG_TEXTS("SELECT name FROM namespaces WHERE warehouse_id = "
-                                                "$1 AND parent_id = $2 AND name > $3 AND name",
-                                                "$5", " ORDER BY name LIMIT $4");
+    static const sql_query chosen =
+        AMONG_TEXTS("SELECT name FROM namespaces"
+                    " WHERE warehouse_id = $1 AND parent_id = $2 AND name > $3 AND name",
+                    "$5", " ORDER BY name LIMIT $4");
     return session_read_page(session,
                              &SQL_STATEMENT(page->only ? &chosen : &query,
                                             sql_integer(parent->warehouse_id),
@@ -51,11 +52,9 @@ bool store_namespace_is_empty(store_session *session, const namespace_row *row, 
 {
     /* For EXISTS, PostgreSQL would search the table and hope to be lucky. */
     static const sql_query query = {
-        .text = "SELECT 1 WHERE coalesce("
-                "(SELECT name FROM objects WHERE namespace_id = $2 ORDER BY kind, name LIMIT 1),"
-                " (SELECT name FROM namespaces WHERE warehouse_id = $1 AND parent_id = $2 ORDER BY "
-                "name LIMIT 1)"
-                ") IS NOT NULL"};
+        .text = "SELECT 1 WHERE coalesce((SELECT name FROM objects WHERE namespace_id = $2"
+                " ORDER BY kind, name LIMIT 1), (SELECT name FROM namespaces"
+                " WHERE warehouse_id = $1 AND parent_id = $2 ORDER BY name LIMIT 1)) IS NOT NULL"};
     sql_statement occupied =
         SQL_STATEMENT(&query, sql_integer(row->warehouse_id), sql_integer(row->id));
     TRY(session_read(session, &occupied, err));
@@ -65,9 +64,9 @@ bool store_namespace_is_empty(store_session *session, const namespace_row *row, 
 
 bool store_insert_namespace(store_session *session, namespace_row *row, error *err)
 {
-    static const sql_query query = {.text = "INSERT INTO namespaces (warehouse_id, parent_id, "
-                                            "name, path, path_key, location_key, properties)"
-                                            " VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id"};
+    static const sql_query query = {
+        .text = "INSERT INTO namespaces (warehouse_id, parent_id, name, path, path_key,"
+                " location_key, properties) VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id"};
     const char *separator = strrchr(row->path, NAMESPACE_SEPARATOR);
     const char *key = namespace_key(row->warehouse_id, row->path, session->memory);
     sql_statement inserted =

@@ -43,12 +43,11 @@ bool store_find_objects(store_session *session, const object_key *keys, size_t c
     /* The limits keep PostgreSQL to one index probe for each key, whatever its statistics say. */
     static const sql_query query = {
         .text =
-            "SELECT " FOUND_COLUMNS ", k.place"
-            " FROM json_to_recordset($1::json) AS k (place int, path text, function bigint, name "
-            "text)"
-            " LEFT JOIN LATERAL (SELECT id FROM namespaces WHERE path_key = k.path LIMIT 1) n ON "
-            "true"
-            " LEFT JOIN LATERAL (SELECT " OBJECT_COLUMNS " FROM objects WHERE namespace_id = n.id"
+            "SELECT " FOUND_COLUMNS
+            ", k.place FROM json_to_recordset($1::json) AS k (place int, path text,"
+            " function bigint, name text) LEFT JOIN LATERAL (SELECT id FROM namespaces"
+            " WHERE path_key = k.path LIMIT 1) n ON true LEFT JOIN LATERAL (SELECT " OBJECT_COLUMNS
+            " FROM objects WHERE namespace_id = n.id"
             " AND is_function = k.function AND name = k.name LIMIT 1) o ON true",
         .sqlite = "SELECT " FOUND_COLUMNS ", k.key FROM json_each($1) k"
                   " LEFT JOIN namespaces n ON n.path_key = k.value ->> 'path'"
@@ -115,10 +114,10 @@ bool store_list_tables_below(store_session *session, int64_t warehouse_id, int64
 {
     static const sql_query query = {
         .text = "WITH RECURSIVE below AS (SELECT id, path FROM namespaces WHERE id = $2"
-                " UNION ALL SELECT n.id, n.path FROM below b JOIN namespaces n ON n.warehouse_id = "
-                "$1 AND n.parent_id = b.id)"
-                " SELECT o.id, b.path FROM below b JOIN objects o ON o.namespace_id = b.id AND "
-                "o.kind = 'table'"};
+                " UNION ALL SELECT n.id, n.path FROM below b"
+                " JOIN namespaces n ON n.warehouse_id = $1 AND n.parent_id = b.id)"
+                " SELECT o.id, b.path FROM below b"
+                " JOIN objects o ON o.namespace_id = b.id AND o.kind = 'table'"};
     sql_statement found =
         SQL_STATEMENT(&query, sql_integer(warehouse_id), sql_integer(namespace_id));
     TRY(session_read(session, &found, err));
@@ -161,10 +160,9 @@ bool session_move_object(store_session *session, sql_statement *statement, objec
 bool store_insert_object(store_session *session, const object_key *key, object_row *row, error *err)
 {
     static const sql_query query = {
-        .text = "INSERT INTO objects (warehouse_id, namespace_id, is_function, name, kind, "
-                "version, commit_id,"
-                " metadata_location, created_at_ms) VALUES ($1, $2, $3, $4, $5, 1, $6, $7, $8) "
-                "RETURNING " OBJECT_COLUMNS};
+        .text = "INSERT INTO objects (warehouse_id, namespace_id, is_function, name, kind,"
+                " version, commit_id, metadata_location, created_at_ms)"
+                " VALUES ($1, $2, $3, $4, $5, 1, $6, $7, $8) RETURNING " OBJECT_COLUMNS};
     return write_row(
         session,
         &SQL_STATEMENT(&query, sql_integer(key->warehouse_id), sql_integer(row->namespace_id),
@@ -178,10 +176,10 @@ bool store_rename_object(store_session *session, object_row *row, int64_t namesp
                          const char *name, error *err)
 {
     static const sql_query query = {
-        .text = "UPDATE objects SET namespace_id = $2, name = $3, version = version + 1, "
-                "last_namespace_id = NULL, dropped_at_ms = NULL,"
-                " dropped_from = NULL, dropped_by = NULL, dropper = NULL, is_restorable = 0, "
-                "purge_requested = 0 WHERE id = $1 RETURNING " OBJECT_COLUMNS};
+        .text = "UPDATE objects SET namespace_id = $2, name = $3, version = version + 1,"
+                " last_namespace_id = NULL, dropped_at_ms = NULL, dropped_from = NULL,"
+                " dropped_by = NULL, dropper = NULL, is_restorable = 0, purge_requested = 0"
+                " WHERE id = $1 RETURNING " OBJECT_COLUMNS};
     return session_move_object(
         session,
         &SQL_STATEMENT(&query, sql_integer(row->id), sql_integer(namespace_id), sql_text(name)),

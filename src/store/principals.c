@@ -72,9 +72,9 @@ bool store_list_principals(store_session *session, name_page *page, principal_ro
 
 bool store_list_roles(store_session *session, name_page *page, error *err)
 {
-    static const sql_query query = {.text = "SELECT role FROM memberships WHERE role > $1"
-                                            " UNION SELECT role FROM grants WHERE principal_id = 0 "
-                                            "AND role > $1 ORDER BY 1 LIMIT $2"};
+    static const sql_query query = {
+        .text = "SELECT role FROM memberships WHERE role > $1 UNION SELECT role FROM grants"
+                " WHERE principal_id = 0 AND role > $1 ORDER BY 1 LIMIT $2"};
     return session_read_page(
         session, &SQL_STATEMENT(&query, sql_text(page->after), page_limit(page)), page, err);
 }
@@ -97,9 +97,9 @@ bool store_update_principal(store_session *session, const principal_row *row, er
 
 bool store_insert_principal(store_session *session, principal_row *row, error *err)
 {
-    static const sql_query query = {.text =
-                                        "INSERT INTO principals (name, client_id, issuer, subject, "
-                                        "created_at_ms) VALUES ($1, $2, $3, $4, $5) RETURNING id"};
+    static const sql_query query = {
+        .text = "INSERT INTO principals (name, client_id, issuer, subject, created_at_ms)"
+                " VALUES ($1, $2, $3, $4, $5) RETURNING id"};
     sql_statement inserted =
         SQL_STATEMENT(&query, sql_text(row->name), sql_text(row->client_id), sql_text(row->issuer),
                       sql_text(row->subject), sql_integer(row->created_at_ms));

@@ -147,15 +147,13 @@ const char *const access_schema[] = {
     "ALTER TABLE objects ADD COLUMN dropper {text}",
     "ALTER TABLE objects ADD COLUMN is_restorable BIGINT NOT NULL DEFAULT 0",
     /* Under the first schema another table could take up a dropped one's files unrecorded. */
-    "UPDATE objects SET purge_requested = 0,"
-    " is_restorable = CASE WHEN is_function = 0 AND id IN (SELECT object_id FROM claims) THEN 1 "
-    "ELSE 0 END"
-    " WHERE namespace_id IS NULL",
-    "CREATE INDEX objects_by_last_namespace ON objects (last_namespace_id) WHERE last_namespace_id "
-    "IS NOT NULL",
+    "UPDATE objects SET purge_requested = 0, is_restorable = CASE WHEN is_function = 0"
+    " AND id IN (SELECT object_id FROM claims) THEN 1 ELSE 0 END WHERE namespace_id IS NULL",
+    "CREATE INDEX objects_by_last_namespace ON objects (last_namespace_id)"
+    " WHERE last_namespace_id IS NOT NULL",
     "CREATE INDEX objects_by_dropper ON objects (dropper, name) WHERE dropper IS NOT NULL",
-    "CREATE INDEX objects_to_restore ON objects (warehouse_id, dropped_at_ms, id) WHERE "
-    "is_restorable = 1",
+    "CREATE INDEX objects_to_restore ON objects (warehouse_id, dropped_at_ms, id)"
+    " WHERE is_restorable = 1",
     "CREATE INDEX objects_to_purge ON objects (id) WHERE purge_requested > 0",
     NULL,
 };
@@ -215,10 +213,10 @@ const char *const transaction_schema[] = {
     "ALTER TABLE commits ADD COLUMN feed_place BIGINT",
     "CREATE INDEX commits_to_place ON commits (id) WHERE feed_place IS NULL",
     "CREATE INDEX commits_by_place ON commits (feed_place) WHERE feed_place IS NOT NULL",
-    "CREATE INDEX commits_by_object ON commits (object_id, feed_place) WHERE feed_place IS NOT "
-    "NULL",
-    "CREATE INDEX commits_by_transaction ON commits (transaction_id) WHERE transaction_id IS NOT "
-    "NULL",
+    "CREATE INDEX commits_by_object ON commits (object_id, feed_place)"
+    " WHERE feed_place IS NOT NULL",
+    "CREATE INDEX commits_by_transaction ON commits (transaction_id)"
+    " WHERE transaction_id IS NOT NULL",
     "CREATE INDEX commits_by_body ON commits (body_hash) WHERE snapshot_id IS NOT NULL",
     "DROP INDEX commits_by_snapshot",
     NULL,

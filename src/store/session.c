@@ -239,9 +239,9 @@ bool store_begin(store_session *session, store_lock lock, error *err)
     static const sql_query begin = {.text = "BEGIN ISOLATION LEVEL READ COMMITTED",
                                     .sqlite = "BEGIN IMMEDIATE"};
     /* A replica that stalls in mid-transaction is cut off, and its locks go with it. */
-    static const sql_query limit = {.text =
-                                        "SELECT set_config('idle_in_transaction_session_timeout', "
-                                        "$1, true), set_config('lock_timeout', $1, true)"};
+    static const sql_query limit = {
+        .text = "SELECT set_config('idle_in_transaction_session_timeout', $1, true),"
+                " set_config('lock_timeout', $1, true)"};
     /* The key spells "growler". */
     static const sql_query take_lock = {.text = "SELECT pg_advisory_xact_lock(29117745671726450)"};
 

@@ -12,18 +12,17 @@
     "0, 0, o.claims_version, 0, o.doomed_until_ms, " OBJECT_ACCESS_PATH                            \
     ", p.transaction_id, p.namespace_id, p.namespace_path, p.name, p.base_commit_id, "             \
     "p.base_metadata_location,"                                                                    \
-    " (SELECT epoch FROM access_epoch), (SELECT count(*) FROM pin_keepers k WHERE "                \
-    "k.transaction_id = p.transaction_id AND k.object_id = p.object_id) FROM pins p JOIN objects " \
-    "o ON o.id = "                                                                                 \
-    "p.object_id WHERE "
+    " (SELECT epoch FROM access_epoch), (SELECT count(*) FROM pin_keepers k"                       \
+    " WHERE k.transaction_id = p.transaction_id AND k.object_id = p.object_id)"                    \
+    " FROM pins p JOIN objects o ON o.id = p.object_id WHERE "
 
 const char *const transaction_state_names[] = {"open", "committed", "aborted", "expired", NULL};
 
 bool store_insert_transaction(store_session *session, const transaction_row *row, error *err)
 {
     static const sql_query query = {
-        .text = "INSERT INTO transactions (transaction_id, warehouse_id, owner, principal, state, "
-                "ttl_ms, created_at_ms, expires_at_ms)"
+        .text = "INSERT INTO transactions (transaction_id, warehouse_id, owner, principal,"
+                " state, ttl_ms, created_at_ms, expires_at_ms)"
                 " VALUES ($1, $2, $3, $4, 'open', $5, $6, $7)"};
     return session_write(session,
                          &SQL_STATEMENT(&query, sql_text(row->id), sql_integer(row->warehouse_id),
@@ -60,8 +59,8 @@ static const sql_query unkeep = {.text = "DELETE FROM pin_keepers" IF_ENDED};
 static bool expire(store_session *session, const char *id, error *err)
 {
     static const sql_query end = {
-        .text = "UPDATE transactions SET state = 'expired' WHERE transaction_id = $1 AND state = "
-                "'open' AND expires_at_ms < $2"};
+        .text = "UPDATE transactions SET state = 'expired'"
+                " WHERE transaction_id = $1 AND state = 'open' AND expires_at_ms < $2"};
     sql_statement statements[] = {SQL_STATEMENT(&end, sql_text(id), sql_integer(clock_now_ms())),
                                   SQL_STATEMENT(&unpin, sql_text(id)),
                                   SQL_STATEMENT(&unkeep, sql_text(id))};
@@ -104,8 +103,8 @@ bool store_list_transactions(store_session *session, int64_t warehouse_id, const
 bool store_renew_transaction(store_session *session, const char *id, bool *is_open, error *err)
 {
     static const sql_query query = {
-        .text = "UPDATE transactions SET expires_at_ms = $2 + ttl_ms WHERE transaction_id = $1 AND "
-                "state = 'open' AND expires_at_ms >= $2"};
+        .text = "UPDATE transactions SET expires_at_ms = $2 + ttl_ms"
+                " WHERE transaction_id = $1 AND state = 'open' AND expires_at_ms >= $2"};
     sql_statement renewal = SQL_STATEMENT(&query, sql_text(id), sql_integer(clock_now_ms()));
     TRY(session_write_harmless(session, &renewal, err));
     *is_open = renewal.changed == 1;
@@ -150,8 +149,9 @@ bool store_expire_transactions(store_session *session, error *err)
 
 bool store_forget_transactions(store_session *session, int64_t before_ms, error *err)
 {
-    static const sql_query query = {.text = "DELETE FROM transactions WHERE state IN ('committed', "
-                                            "'aborted', 'expired') AND expires_at_ms < $1"};
+    static const sql_query query = {
+        .text = "DELETE FROM transactions WHERE state IN ('committed', 'aborted', 'expired')"
+                " AND expires_at_ms < $1"};
     return session_write_harmless(session, &SQL_STATEMENT(&query, sql_integer(before_ms)), err);
 }
 
@@ -161,18 +161,19 @@ bool store_pin_tables(store_session *session, const char *transaction_id, const 
     static const sql_query raise =
         AMONG_IDS("UPDATE objects SET pin_version = pin_version + 1 WHERE id", "$1", "");
     static const sql_query pin =
-        AMONG_IDS("INSERT INTO pins (transaction_id, object_id, namespace_id, path_key, "
-                  "namespace_path, name, base_commit_id,"
-                  " base_metadata_location, version, commit_id, metadata_location) SELECT $2, "
-                  "o.id, n.id, n.path_key, n.path, o.name,"
-                  " o.commit_id, o.metadata_location, 1, o.commit_id, o.metadata_location"
-                  " FROM objects o JOIN namespaces n ON n.id = o.namespace_id WHERE o.id",
+        AMONG_IDS("INSERT INTO pins (transaction_id, object_id, namespace_id, path_key,"
+                  " namespace_path, name, base_commit_id, base_metadata_location, version,"
+                  " commit_id, metadata_location)"
+                  " SELECT $2, o.id, n.id, n.path_key, n.path, o.name, o.commit_id,"
+                  " o.metadata_location, 1, o.commit_id, o.metadata_location FROM objects o"
+                  " JOIN namespaces n ON n.id = o.namespace_id WHERE o.id",
                   "$1", " ON CONFLICT DO NOTHING");
     sql_value ids = sql_ids(tables, session->memory);
-    static const sql_query keep = AMONG_IDS("INSERT INTO pin_keepers (keeper_id, transaction_id, "
-                                            "object_id) SELECT object_id, transaction_id, object_id"
-                                            " FROM pins WHERE transaction_id = $2 AND object_id",
-                                            "$1", " ON CONFLICT DO NOTHING");
+    static const sql_query keep =
+        AMONG_IDS("INSERT INTO pin_keepers (keeper_id, transaction_id, object_id)"
+                  " SELECT object_id, transaction_id, object_id FROM pins"
+                  " WHERE transaction_id = $2 AND object_id",
+                  "$1", " ON CONFLICT DO NOTHING");
     sql_statement statements[] = {SQL_STATEMENT(&raise, ids),
                                   SQL_STATEMENT(&pin, ids, sql_text(transaction_id)),
                                   SQL_STATEMENT(&keep, ids, sql_text(transaction_id))};
@@ -231,9 +232,9 @@ bool store_list_pins(store_session *session, const char *transaction_id, pin_row
 
 bool store_list_pins_of_table(store_session *session, int64_t object_id, pin_rows *out, error *err)
 {
-    static const sql_query query = {.text = PINS
-                                    "(p.transaction_id, p.object_id) IN (SELECT transaction_id, "
-                                    "object_id FROM pin_keepers WHERE keeper_id = $1)"};
+    static const sql_query query = {
+        .text = PINS "(p.transaction_id, p.object_id) IN (SELECT transaction_id, object_id"
+                     " FROM pin_keepers WHERE keeper_id = $1)"};
     return read_pins(session, &SQL_STATEMENT(&query, sql_integer(object_id)), out, err);
 }
 

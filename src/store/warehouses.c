@@ -33,10 +33,10 @@ bool store_list_warehouses(store_session *session, warehouse_rows *out, error *e
 
 bool store_put_warehouse(store_session *session, warehouse_row *row, error *err)
 {
-    static const sql_query query = {.text = "INSERT INTO warehouses (name, location, settings) "
-                                            "VALUES ($1, $2, $3) ON CONFLICT (name)"
-                                            " DO UPDATE SET location = excluded.location, settings "
-                                            "= excluded.settings RETURNING id"};
+    static const sql_query query = {
+        .text = "INSERT INTO warehouses (name, location, settings) VALUES ($1, $2, $3)"
+                " ON CONFLICT (name) DO UPDATE SET location = excluded.location,"
+                " settings = excluded.settings RETURNING id"};
     sql_statement statement = SQL_STATEMENT(&query, sql_text(row->name), sql_text(row->location),
                                             sql_text(row->settings));
     TRY(session_write_access(session, &statement, 1, err));
@@ -60,8 +60,8 @@ bool store_delete_warehouse(store_session *session, int64_t id, error *err)
 {
     static const sql_query queries[] = {
         {.text = "DELETE FROM grants WHERE warehouse_id = $1"},
-        {.text = "DELETE FROM claims WHERE object_id IN (SELECT id FROM objects WHERE warehouse_id "
-                 "= $1)"},
+        {.text = "DELETE FROM claims WHERE object_id IN (SELECT id FROM objects"
+                 " WHERE warehouse_id = $1)"},
         {.text = "DELETE FROM objects WHERE warehouse_id = $1"},
         {.text = "DELETE FROM warehouses WHERE id = $1"},
     };

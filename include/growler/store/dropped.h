@@ -27,8 +27,7 @@ MUST_CHECK bool store_list_dropped_by(store_session *session, const object_key *
                                       const char *identity, int64_t since_ms, object_records *out,
                                       error *err);
 
-/* Those dropped after `since_ms`, newest first, from the one after `last` or from the first if it
- * is NULL. */
+/* Those dropped after `since_ms`, newest first, from the one after `last`. */
 MUST_CHECK bool store_list_restorable(store_session *session, int64_t warehouse_id,
                                       int64_t since_ms, const object_record *last, size_t limit,
                                       object_records *out, error *err);

@@ -27,7 +27,7 @@ typedef struct {
     int64_t namespace_id; /* 0 where there is no such namespace, and for a dropped object */
     int64_t id;           /* 0 where there is no such object. Never reused. */
     object_kind kind;
-    int64_t version;       /* raised by every change of the row */
+    int64_t version;       /* raised by a swap, rename, drop, restore, loan or purge's start */
     const char *commit_id; /* of the commit that set the pointer */
     const char *metadata_location;
     int64_t turn_since_us; /* the arrival time of a writer that asks others to wait, or 0 */
@@ -38,8 +38,8 @@ typedef struct {
 
     /* Only where it was found by name. */
     bool is_pinned; /* by a transaction whose time may be up */
-    int64_t
-        epoch; /* raised by every change of access, anywhere. Set also where there is no object. */
+    /* Raised by every change of access, anywhere. Set also where there is no object. */
+    int64_t epoch;
 
     bool has_heir; /* only of a pin: it was dropped, and another table has taken over its folders */
     const char *access_path; /* whose grants apply; NULL if it is the path that it was found by */

@@ -66,8 +66,7 @@ bool store_was_available(const store *database);
 typedef struct {
     const char *after;
     size_t limit;
-    const char
-        *only; /* NULL, or a JSON array of the namespaces' names or the objects' ids to list */
+    const char *only; /* NULL, or a JSON array of the namespaces' names or objects' ids to list */
     text_list names;
     bool has_more;
 } name_page;
