@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 #include "batch.h"
+#include "commit_metrics.h"
 #include "growler/base/clock.h"
-#include "outcomes.h"
 #include "queue.h"
 #include "resolve.h"
 #include "state.h"

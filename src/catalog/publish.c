@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "batch.h"
+#include "commit_metrics.h"
 #include "documents.h"
 #include "feed.h"
 #include "growler/base/compress.h"
@@ -15,7 +16,6 @@
 #include "growler/store/claims.h"
 #include "guards.h"
 #include "janitor.h"
-#include "outcomes.h"
 #include "resolve.h"
 #include "state.h"
 
@@ -259,9 +259,8 @@ static bool begin_swaps(commit_attempt *attempt, bool is_structural, const taken
 static bool swap_pointers(commit_attempt *attempt, error *err)
 {
     const commit_batch *batch = attempt->batch;
-    const taken_files *taken = &batch->requests[0]
-                                    ->changes[0]
-                                    .taken_up; /* those of a shared batch affect no other table */
+    /* Those of a shared batch affect no other table. */
+    const taken_files *taken = &batch->requests[0]->changes[0].taken_up;
     bool is_structural = taken_files_affect_others(taken);
     for (size_t i = 0; i < batch->key_count; i++)
         is_structural |= attempt->targets[i].claims.count > 0;

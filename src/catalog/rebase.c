@@ -1,7 +1,7 @@
 #include "rebase.h"
 
+#include "commit_metrics.h"
 #include "growler/catalog/snapshots.h"
-#include "outcomes.h"
 #include "right_of_way.h"
 #include "state.h"
 

@@ -1,4 +1,4 @@
-#include "outcomes.h"
+#include "commit_metrics.h"
 
 #include "growler/base/metrics.h"
 
