@@ -6,6 +6,9 @@ bool source_column_parse(const json_cursor *at, arena *memory, int32_t *source_i
     const char *name;
     TRY(cursor_text(at, "transform", &name, err));
     *function = transform_parse(name, memory);
+    if (cursor_has(at, "source-ids") && !cursor_has(at, "source-id"))
+        return cursor_fail(at, "source-ids", err,
+                           "transforms of several columns are not supported; give one source-id");
     return cursor_int32(at, "source-id", source_id, err);
 }
 

@@ -48,6 +48,13 @@ def test_partition_field_ids_do_not_wrap(table):
     )
 
 
+def test_a_transform_of_several_columns_is_refused_by_name(table):
+    both = {"source-ids": [1, 2], "transform": "bucket[4]", "name": "both"}
+    refused(
+        table.try_commit(update("add-spec", spec=bodies.spec(both))), 400, None, "several columns"
+    )
+
+
 def test_upgrading_adds_the_fields_of_each_version(client, namespace):
     table = client.create_table(namespace, "t", version=1)
     table.append(1)
