@@ -27,6 +27,7 @@ typedef struct {
     const error *unfit; /* why `created` could not be made; a taken name is reported first */
     const char *registered_file; /* the metadata is in this file already */
     bool overwrite;
+    int64_t overwritten_id; /* of the object that had the name when that file was read */
 
     const char *branch;
     int64_t snapshot_id;

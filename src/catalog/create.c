@@ -57,7 +57,6 @@ static bool stage(catalog_call *call, const change *wanted, const document **out
     const object_name *name = &wanted->key.name;
     object_row row;
     new_claims claims = {0};
-    TRY(check_namespace_access(call, name->namespace_path, PRIVILEGE_WRITE, "", err));
     TRY(call_resolve(call, &wanted->key, call->memory, &row, err) &&
         check_name_is_free(&wanted->key, &row, call->memory, err));
     TRY(!own_properties_differ(NULL, wanted->created.table.properties) ||
@@ -136,8 +135,10 @@ bool catalog_register(catalog_call *call, object_kind kind, const char *namespac
         check_name_is_free(&wanted.key, &row, call->memory, err));
     if (!location_parse(wanted.registered_file, call->memory, &file, err))
         return cursor_fail(request, "metadata-location", err, "%s", err->message);
+    wanted.overwritten_id = row.id;
     claimant by = {call, namespace_path, .object_id = row.id};
-    TRY(check_may_pick(&session, &by, &file, err) && check_readable(&session, &by, &file, err));
+    TRY(check_may_pick(&session, &by, &file, err) && check_readable(&session, &by, &file, err) &&
+        watch_dropped_holders(&session, &by, &file, &wanted.taken_up, err));
     location_list own;
     TRY(metadata_read(call, kind, &file, NULL, call->memory, &wanted.created, err) &&
         metadata_places(&wanted.created, call->memory, &own, err));

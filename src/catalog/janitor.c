@@ -11,6 +11,7 @@
 #include "growler/store/plans.h"
 #include "locations.h"
 #include "state.h"
+#include "taken_files.h"
 
 enum {
     MOST_WAITING = 100000,
@@ -50,8 +51,10 @@ static bool delete_metadata(janitor *self, const deletion *job, error *err)
     claim_list claims;
     object_row row;
     location current;
-    TRY(store_list_claims(&session, job->object_id, &claims, err));
-    if (!claims_cover(&claims, &file) || claims_are_left_by_link(&claims, &file))
+    location_list unlent = {&file, 1, 0};
+    TRY(store_list_claims(&session, job->object_id, &claims, err) &&
+        take_out_lent_files(&session, LENT_TO_OTHERS, job->object_id, &unlent, err));
+    if (!unlent.count || !claims_cover(&claims, &file) || claims_are_left_by_link(&claims, &file))
         return true;
     TRY(store_find_object_by_id(&session, job->object_id, &row, err));
     TRY(location_parse(row.metadata_location, job->memory, &current, err));

@@ -39,6 +39,11 @@ static bool may_create(const commit_attempt *attempt, const commit_target *targe
 {
     if (target_exists(target) && wanted->commit)
         return fail(err, ERROR_CONFLICT, "Requirement failed: table already exists");
+    /* Its purge may have taken the file. */
+    if (wanted->overwritten_id && wanted->overwritten_id != target->row.id)
+        return fail(err, ERROR_CONFLICT,
+                    "%s was dropped or renamed meanwhile. Send the request again",
+                    name_display(&wanted->key.name, attempt->memory));
     TRY((target_exists(target) && wanted->overwrite) ||
         check_name_is_free(target->key, &target->row, attempt->memory, err));
 

@@ -22,6 +22,35 @@ static bool check_may_have_loose(store_session *session, const claimant *by, con
                err);
 }
 
+static bool holder_has_moved_on(error *err)
+{
+    return fail(err, ERROR_CONFLICT,
+                "A file lies in the folder of a dropped table, which has been restored or purged "
+                "meanwhile");
+}
+
+/* A purge raises the version only as it begins, so the swap could not tell one that has begun. */
+static bool note_holders(store_session *session, const id_list *dropped, arena *memory,
+                         taken_files *taken, error *err)
+{
+    ARRAY_EACH (id, *dropped) {
+        object_record record;
+        TRY(store_find_object_record(session, *id, &record, err) &&
+            (record.purge != PURGE_BEGUN || holder_has_moved_on(err)));
+        if (record.is_restorable || record.purge != PURGE_NONE || record.row.namespace_id)
+            ARRAY_PUSH(memory, taken->yielding, ((dropped_holder){*id, record.row.version}));
+    }
+    return true;
+}
+
+bool watch_dropped_holders(store_session *session, const claimant *by, const location *file,
+                           taken_files *taken, error *err)
+{
+    id_list dropped = {0};
+    return check_free(session, by, file, CLAIMS_OVER, &dropped, err) &&
+           note_holders(session, &dropped, session->memory, taken, err);
+}
+
 /* A table lends to those who may read it. `is_own` is set for a folder that the table had earlier.
  */
 static bool check_folder(store_session *kept, const claimant *by, const location *file,
@@ -46,13 +75,7 @@ static bool check_folder(store_session *kept, const claimant *by, const location
     id_list dropped = {0};
     TRY(check_free(&session, by, file, CLAIMS_OVER, &dropped, err) &&
         (dropped.count || check_may_have_loose(&session, by, file, err)));
-    ARRAY_EACH (id, dropped) {
-        object_record record;
-        TRY(store_find_object_record(&session, *id, &record, err));
-        if (record.is_restorable || record.purge != PURGE_NONE || record.row.namespace_id)
-            ARRAY_PUSH(kept->memory, taken->yielding, ((dropped_holder){*id, record.row.version}));
-    }
-    return true;
+    return note_holders(&session, &dropped, kept->memory, taken, err);
 }
 
 bool take_up_file(store_session *session, const claimant *by, const location_list *own,
@@ -97,11 +120,8 @@ bool taken_files_settle(store_session *session, const taken_files *taken, error 
     ARRAY_EACH (holder, taken->yielding) {
         object_record record;
         TRY(store_find_object_record(session, holder->id, &record, err));
-        if (record.row.version != holder->version || record.row.namespace_id ||
-            record.purge == PURGE_BEGUN)
-            return fail(err, ERROR_CONFLICT,
-                        "A file lies in the folder of a dropped table, which has been restored or "
-                        "purged meanwhile");
+        if (record.row.version != holder->version || record.row.namespace_id)
+            return holder_has_moved_on(err);
         TRY(store_yield_object(session, holder->id, err));
     }
 

@@ -11,8 +11,7 @@ typedef struct {
  * afterwards. */
 typedef struct {
     text_list keys; /* none may be doomed */
-    text_list
-        lent; /* those outside the table's claims, which whoever has their folder must spare */
+    text_list lent; /* those outside the table's claims, which their folder's owner must spare */
     map checked_folders;
 
     ARRAY_OF(dropped_holder) yielding; /* their purges would delete some */
@@ -22,6 +21,10 @@ typedef struct {
 /* Checks that the caller may have the file. `own` are folders of the table itself. */
 MUST_CHECK bool take_up_file(store_session *session, const claimant *by, const location_list *own,
                              const location *file, taken_files *taken, error *err);
+
+/* Before the file is read: the change will fail if a purge of its folder begins from now on. */
+MUST_CHECK bool watch_dropped_holders(store_session *session, const claimant *by,
+                                      const location *file, taken_files *taken, error *err);
 
 /* A doomed file is ERROR_CONFLICT. */
 MUST_CHECK bool taken_files_check_not_doomed(store_session *session, const text_list *keys,

@@ -9,9 +9,10 @@ import pytest
 from support import bodies
 from support.client import ok, refused
 from support.data_files import try_snapshot, try_upload, with_ids
-from support.jobs import DELETION, assert_only_needed_files, live_paths
+from support.jobs import DELETION, assert_only_needed_files, live_paths, own_job, reached
 from support.manifests import described, stored, write_snapshot
 from support.objects import register, write_metadata
+from support.processes import wait_until
 from support.transactions import (
     assert_pending,
     drop,
@@ -58,6 +59,14 @@ def test_an_upload_that_was_matched_by_name_fails_if_the_names_change(s3_proxy, 
     with held(s3_proxy, MANIFEST, lambda: try_upload(table, with_ids(1))) as reply:
         swap_column_names(table)
     refused(reply.result(), 409, "CommitFailedException", "schema changed")
+    assert history(table) == []
+    assert_only_needed_files(storage, table)
+
+
+def test_an_upload_fails_if_the_name_mapping_is_broken_meanwhile(s3_proxy, storage, table):
+    with held(s3_proxy, MANIFEST, lambda: try_upload(table, with_ids(1))) as reply:
+        table.commit(bodies.set_properties({"schema.name-mapping.default": "[{"}))
+    refused(reply.result(), 400, None, "schema.name-mapping.default")
     assert history(table) == []
     assert_only_needed_files(storage, table)
 
@@ -115,6 +124,53 @@ def test_a_dropped_table_whose_files_are_taken_is_neither_restored_nor_purged(
     assert (
         dropped(client) == database.query("SELECT id FROM objects WHERE purge_requested > 0") == []
     )
+
+
+BEFORE_THE_SWAP = r"FROM doomed_files WHERE location_key"
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_registration_fails_if_a_whole_purge_overtakes_it(
+    backend, database_proxy, storage, table, overwrite
+):
+    file = table.load()["metadata-location"]
+    slow = table.on(backend.start("--job-workers", "0", database_proxy=database_proxy))
+    if not overwrite:
+        drop(table, purgeRequested="true")
+    with held(
+        database_proxy, BEFORE_THE_SWAP, lambda: register(slow, file, overwrite=overwrite)
+    ) as reply:
+        if overwrite:
+            drop(table, purgeRequested="true")
+        own_job(backend.start("--drop-retention", "0s").client, "purge")
+    assert storage.list() == []
+    refused(reply.result(), 409, "CommitFailedException", "meanwhile")
+    refused(table.client.get(table.path), 404)
+
+
+def test_files_are_not_taken_from_a_table_whose_purge_has_just_begun(
+    backend, database_proxy, s3_proxy, storage, table, owner
+):
+    """The purge begins between two of the request's queries, and would end before its swap."""
+    file = stored(storage, owner, "1.parquet", 1)
+    write_snapshot(owner, add=[file])
+    drop(owner, purgeRequested="true")
+    slow = backend.start("--job-workers", "0", database_proxy=database_proxy, s3_proxy=s3_proxy)
+    deleting, writing = s3_proxy.on(DELETION, "hold", times=None), s3_proxy.on(MANIFEST, "hold")
+    reading_owner = r"o.purge_requested FROM objects o WHERE o.id = "
+    with ThreadPoolExecutor() as pool:
+        reading = database_proxy.on(reading_owner, "hold")
+        reply = pool.submit(try_snapshot, table.on(slow), add=[file])
+        reached(reading)
+        purger = backend.start("--drop-retention", "0s", s3_proxy=s3_proxy)
+        reached(deleting)
+        reading.release()
+        wait_until(lambda: writing.hits or reply.done(), "the request to go on")
+        deleting.release()
+        own_job(purger.client, "purge", "owner")
+        writing.release()
+    refused(reply.result(), 409, "CommitFailedException", "purged")
+    assert history(table) == []
 
 
 @contextmanager

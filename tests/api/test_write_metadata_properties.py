@@ -127,6 +127,23 @@ def test_log_that_names_files_of_others_does_not_get_them_deleted(server, storag
     assert [each for each in theirs if not storage.exists(each)] == []
 
 
+@pytest.mark.sqlite
+def test_log_that_names_a_file_lent_to_another_table_does_not_get_it_deleted(
+    server, storage, table
+):
+    metadata = table.metadata() | {"location": f"{storage.root}/adopted"}
+    borrowed = metadata | {"location": f"{storage.root}/borrower"}
+    lent = storage.write(f"{metadata['location']}/0-a.metadata.json", json.dumps(borrowed).encode())
+    ok(register(server.client.table("ns", "borrower"), lent))
+    metadata["properties"] = {KEPT: "1", DELETE: "true"}
+    metadata["metadata-log"] = [{"timestamp-ms": 1, "metadata-file": lent}]
+    adopted = server.client.table("ns", "adopted")
+    ok(register(adopted, write_metadata(storage, metadata)))
+    files = commit_times(adopted, 2)
+    wait_until(lambda: not storage.exists(files[0]), "its own old file to go", timeout=20)
+    assert storage.exists(lent)
+
+
 def test_custom_path_takes_metadata_files_and_manifests(client, namespace, storage):
     folder = f"{storage.root}/elsewhere"
     table = client.create_table(namespace, "t", properties={PATH: f"{folder}/"})
