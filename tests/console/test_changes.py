@@ -1,6 +1,7 @@
 """Changing the catalog from the console, checked through the API and PyIceberg."""
 
 import io
+import os
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -120,6 +121,7 @@ def test_an_upload_names_the_refused_file_and_sends_none_twice(console, catalog,
     expect(console.dialog.locator(".badge")).to_have_text(["2 rows", "failed"])
 
     files[1].write_bytes(objects.parquet(3))
+    os.utime(files[1], (0, files[1].stat().st_mtime + 60))  # The browser then refuses the old one.
     console.field("Parquet files").set_input_files(files)
     console.submit("Upload")
     expect(console.tile("Rows")).to_have_text("3")
@@ -140,6 +142,35 @@ def test_a_change_whose_answer_is_lost_is_made_once(console, client, table):
     console.shows("ns")
     keys = [each.headers["idempotency-key"] for each in console.requests if each.method == "DELETE"]
     assert len(keys) == 2 and keys[0] == keys[1]
+
+
+@pytest.mark.parametrize("status", [403, 408, 429])
+def test_an_upload_in_doubt_lands_once_though_a_proxy_refuses_its_resend(
+    console, catalog, table, status
+):
+    console.expected_failures = {"ERR_CONNECTION_RESET", status}
+    content = objects.parquet(1, 2)
+    attempts = []
+
+    def proxy(route):
+        attempts.append(route)
+        if len(attempts) == 2:
+            return route.fulfill(status=status, body="Refused")
+        reply = route.fetch(post_data=content)
+        assert reply.ok
+        if len(attempts) == 1:
+            return route.abort("connectionreset")
+        return route.fulfill(response=reply)
+
+    console.open("/w/default/table/ns.t")
+    console.press("Upload")
+    choose_files(console, eggs=content)
+    console.page.route("**/tables/t/files*", proxy)
+    console.submit("Upload")
+    expect(console.dialog.get_by_role("alert")).to_contain_text("may have been made")
+    console.submit("Upload")
+    expect(console.tile("Rows")).to_have_text("2")
+    assert ids_in(catalog) == [1, 2]
 
 
 def test_a_rollback_asks_first_and_says_what_it_undoes(console, client, catalog, table):
