@@ -1999,6 +1999,9 @@ components:
           type: boolean
           default: false
           description: Repoint the table or view of this name. For views this is growler's own.
+        replaces-metadata-location:
+          type: string
+          description: With overwrite, 409 unless it is at this file. This is growler's own.
     Rename:
       type: object
       required: [source, destination]

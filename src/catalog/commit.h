@@ -28,6 +28,7 @@ typedef struct {
     const char *registered_file; /* the metadata is in this file already */
     bool overwrite;
     int64_t overwritten_id; /* of the object that had the name when that file was read */
+    location replaced_file; /* if it has a text, the object must be at this file */
 
     const char *branch;
     int64_t snapshot_id;

@@ -119,6 +119,18 @@ bool catalog_put_function(catalog_call *call, const object_name *name, const jso
     return commit_creation(call, &wanted, out, err);
 }
 
+static bool parse_replaced_file(const json_cursor *request, arena *memory, change *wanted,
+                                error *err)
+{
+    static const char member[] = "replaces-metadata-location";
+    const char *text = NULL;
+    TRY(CURSOR_OPTIONAL(cursor_text, request, member, &text, err));
+    if (text && !wanted->overwrite)
+        return cursor_fail(request, member, err, "needs \"overwrite\": true");
+    return !text || location_parse(text, memory, &wanted->replaced_file, err) ||
+           cursor_fail(request, member, err, "%s", err->message);
+}
+
 bool catalog_register(catalog_call *call, object_kind kind, const char *namespace_path,
                       const json_cursor *request, const document **out, error *err)
 {
@@ -127,6 +139,7 @@ bool catalog_register(catalog_call *call, object_kind kind, const char *namespac
     TRY(name_parse(request, "name", &wanted.key.name.name, err));
     TRY(cursor_text(request, "metadata-location", &wanted.registered_file, err));
     TRY(CURSOR_OPTIONAL(cursor_boolean, request, "overwrite", &wanted.overwrite, err));
+    TRY(parse_replaced_file(request, call->memory, &wanted, err));
 
     CALL_SESSION(session, call);
     object_row row;

@@ -34,6 +34,17 @@ static bool need_draft(commit_attempt *attempt, commit_target *target, error *er
     return true;
 }
 
+static bool check_is_at(const commit_target *target, const location *file, arena *memory,
+                        error *err)
+{
+    location present;
+    return (row_matches(&target->row, target->key) && !target->changed &&
+            location_parse(target->row.metadata_location, memory, &present, err) &&
+            location_equal(&present, file)) ||
+           fail(err, ERROR_CONFLICT, "Requirement failed: %s has changed, and is not at %s",
+                name_display(&target->key->name, memory), file->text);
+}
+
 static bool may_create(const commit_attempt *attempt, const commit_target *target,
                        const change *wanted, error *err)
 {
@@ -44,6 +55,8 @@ static bool may_create(const commit_attempt *attempt, const commit_target *targe
         return fail(err, ERROR_CONFLICT,
                     "%s was dropped or renamed meanwhile. Send the request again",
                     name_display(&wanted->key.name, attempt->memory));
+    TRY(!wanted->replaced_file.text ||
+        check_is_at(target, &wanted->replaced_file, attempt->memory, err));
     TRY((target_exists(target) && wanted->overwrite) ||
         check_name_is_free(target->key, &target->row, attempt->memory, err));
 

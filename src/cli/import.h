@@ -99,8 +99,13 @@ MUST_CHECK bool recover_object(import_reach *reach, const import_item *item, are
 MUST_CHECK bool import_had_file(const invocation *call, const import_item *item, arena *memory,
                                 bool *had_file, error *err);
 
-/* Does nothing in a dry run but check where the file lies. */
-MUST_CHECK bool import_register(import_reach *reach, const import_item *item, bool overwrites,
+#define UNKNOWN_FILE ""
+
+/*
+ * Fails unless the name is at the file `replaced`, or is free where that is NULL. UNKNOWN_FILE
+ * matches any. Does nothing in a dry run but check where the file lies.
+ */
+MUST_CHECK bool import_register(import_reach *reach, const import_item *item, const char *replaced,
                                 arena *memory, error *err);
 
 /* Loads `reach` too, since names in storage depend on the warehouse's location. */

@@ -64,15 +64,16 @@ bool import_namespace(import_reach *reach, const import_item *item, arena *memor
                 json_keep(memory, json_pack("{s:O}", "updates", missing)), memory, err);
 }
 
-bool import_register(import_reach *reach, const import_item *item, bool overwrites, arena *memory,
-                     error *err)
+bool import_register(import_reach *reach, const import_item *item, const char *replaced,
+                     arena *memory, error *err)
 {
     const invocation *call = reach->call;
     object_name name = path_split(item->path, memory);
     const char *holder = thing_route(call->spec, THING_NAMESPACE, name.namespace_path, memory);
-    json_t *body = json_keep(memory, json_pack("{s:s, s:s, s:o*}", "name", name.name,
-                                               "metadata-location", item->metadata_location,
-                                               "overwrite", overwrites ? json_true() : NULL));
+    json_t *body = json_keep(
+        memory, json_pack("{s:s, s:s, s:o*, s:s*}", "name", name.name, "metadata-location",
+                          item->metadata_location, "overwrite", replaced ? json_true() : NULL,
+                          "replaces-metadata-location", replaced && *replaced ? replaced : NULL));
     return reach_check_table(reach, item->metadata_location, err) &&
            post(call,
                 with_segment(holder, item->kind == THING_VIEW ? "register-view" : "register",
@@ -114,14 +115,14 @@ static bool catch_up(import_reach *reach, const import_item *item, const json_t 
                      arena *memory, error *err)
 {
     const char *route = thing_brief_route(reach->call->spec, THING_TABLE, item->path, memory);
+    const char *ours = text_at(present, "metadata-location");
     json_t *now;
-    TRY(import_register(reach, item, true, memory, err) &&
+    TRY(import_register(reach, item, ours, memory, err) &&
         remote_get(reach->call->server, route, memory, &now, err));
     if (text_equal(text_at(now, "metadata.table-uuid"), text_at(present, "metadata.table-uuid")))
         return true;
-    import_item former = {THING_TABLE, item->path,
-                          .metadata_location = text_at(present, "metadata-location")};
-    return import_register(reach, &former, true, memory, err) &&
+    import_item former = {THING_TABLE, item->path, .metadata_location = ours};
+    return import_register(reach, &former, item->metadata_location, memory, err) &&
            refuse_namesake(item, present, err);
 }
 
@@ -173,7 +174,7 @@ bool import_object(import_reach *reach, const import_item *item, arena *memory, 
         return (err->kind == ERROR_NO_TABLE || err->kind == ERROR_NO_VIEW ||
                 err->kind == ERROR_NO_NAMESPACE) &&
                reach_check_not_dropped(reach, item, err) &&
-               import_register(reach, item, false, memory, err);
+               import_register(reach, item, NULL, memory, err);
 
     const char *ours = text_at(present, "metadata-location");
     local_history history;

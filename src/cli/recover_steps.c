@@ -38,12 +38,11 @@ const dropped_note *recover_was_dropped(const import_reach *reach, const stored_
  * A table claims each folder that it has had, and may have live files there. It gets them back by
  * passing through its last version in each. A folder that it cannot have is no reason to stop.
  */
-static bool pass_through_former(import_reach *reach, const import_item *item, bool *exists,
+static bool pass_through_former(import_reach *reach, const import_item *item, const char **at,
                                 error *err)
 {
     const stored_object *found = item->found;
-    const char *present = found->known ? found->known->pointer.text : NULL;
-    int64_t after = present ? file_number(present) : -1;
+    int64_t after = *at && **at ? file_number(*at) : -1;
     ARRAY_EACH (file, found->former) {
         SCOPED_ARENA(scratch);
         version_file version;
@@ -55,20 +54,25 @@ static bool pass_through_former(import_reach *reach, const import_item *item, bo
             continue;
         is_done = is_done && reach_check(reach, file->text, err) &&
                   reach_check_folder_not_dropped(reach, file->text, err) &&
-                  import_register(reach, &earlier, *exists, scratch, err);
+                  import_register(reach, &earlier, *at, scratch, err);
         TRY(is_done || (err->kind != ERROR_UNAVAILABLE && err->kind != ERROR_OUTCOME_UNKNOWN));
-        *exists |= is_done;
+        if (is_done)
+            *at = file->text;
     }
     return true;
 }
 
 static bool register_newest(import_reach *reach, const import_item *item, arena *memory, error *err)
 {
-    bool exists = item->found->known;
+    const known_object *known = item->found->known;
+    const char *first = NULL;
+    if (known)
+        first = known->pointer.text ? known->pointer.text : UNKNOWN_FILE;
+    const char *at = first;
     TRY(reach_check_table(reach, item->metadata_location, err) &&
-        pass_through_former(reach, item, &exists, err));
-    return import_register(reach, item, exists, memory, err) ||
-           (exists && item->found->former.count &&
+        pass_through_former(reach, item, &at, err));
+    return import_register(reach, item, at, memory, err) ||
+           (at != first &&
             fail_within(err, err->kind, "It is at an earlier version, which --update mends"));
 }
 
@@ -94,19 +98,20 @@ static bool add_new(import_reach *reach, const import_item *item, arena *memory,
            register_newest(reach, item, memory, err);
 }
 
-/* A registration takes no requirement, so the look that decides must be as late as it can. */
 static bool move_pointer(import_reach *reach, const import_item *item, arena *memory, error *err)
 {
     const known_object *seen = item->found->known;
-    known_object *now;
     if (!flag_is_on(reach->call, FLAG_UPDATE))
         return fail(err, ERROR_CONFLICT, "It is at %s here. --update moves it to %s",
                     seen->pointer.text ? seen->pointer.text : "a file that cannot be read",
                     item->metadata_location);
-    TRY(known_load(reach->call, seen->kind, seen->path, memory, &now, err));
-    if (!now || !now->pointer.text != !seen->pointer.text ||
-        (now->pointer.text && !location_equal(&now->pointer, &seen->pointer)))
-        return fail(err, ERROR_CONFLICT, "It has changed here meanwhile. Stop the writers");
+    /* With no file to require, it must at least be unreadable still. */
+    if (!seen->pointer.text) {
+        known_object *now;
+        TRY(known_load(reach->call, seen->kind, seen->path, memory, &now, err));
+        if (!now || now->pointer.text)
+            return fail(err, ERROR_CONFLICT, "It has changed here meanwhile. Stop the writers");
+    }
     return reach_check_folder_not_dropped(reach, item->metadata_location, err) &&
            register_newest(reach, item, memory, err);
 }

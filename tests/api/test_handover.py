@@ -78,6 +78,28 @@ def test_refused_overwrite_leaves_the_table(client, storage, table):
     assert table.load() == before
 
 
+def test_overwrite_can_name_the_file_that_it_replaces(client, storage, table):
+    def replace(target, file, replaced, overwrite=True):
+        return register(
+            target, file, overwrite=overwrite, **{"replaces-metadata-location": replaced}
+        )
+
+    older = table.load()["metadata-location"]
+    table.append(1)
+    before = table.load()
+    newer = before["metadata-location"]
+    unowned = write_metadata(storage, before["metadata"] | {"location": f"{storage.root}/other"})
+    refused(replace(table, older, older), 409, "CommitFailedException", older)
+    refused(replace(client.table("ns", "free"), unowned, newer), 409, "CommitFailedException")
+    refused(replace(table, older, newer, overwrite=False), 400, None, "overwrite")
+    for bad in ("", "no/scheme", 7):
+        refused(replace(table, older, bad), 400, None, "replaces-metadata-location")
+    assert table.load() == before
+
+    other_spelling = newer.replace("s3://", "s3a://").replace("file:///", "file:/")
+    assert ok(replace(table, older, other_spelling))["metadata-location"] == older
+
+
 def test_unregister_gives_the_last_version_and_leaves_the_files(client, storage, table):
     table.append(1)
     last, files = table.load(), storage.list()

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from pyiceberg.catalog.sql import SqlCatalog
 
-from support import objects
+from support import bodies, objects
 from support.access import ADMIN_CREDENTIAL, ADMIN_FLAGS, log_in
 from support.client import namespace_path, ok
 from support.command_line import CommandLine, parse_table, refusal, stand_in
@@ -131,6 +131,26 @@ def test_a_rerun_never_undoes_a_commit(growler, client, catalog, old, old_databa
     assert "farm.renamed" in outcomes(growler, source, status=1, key="note")["farm/eggs"]
     assert outcomes(growler, source, "--discard-dropped")["farm/eggs"] == "imported"
     assert ids_in(catalog, eggs) == [1, 2, 4]
+
+
+def test_update_keeps_a_commit_that_lands_just_before_its_registration(
+    growler, client, old, old_database
+):
+    eggs = client.table("farm", "eggs")
+    growler("import", old_database.url)
+    old.load_table("farm.eggs").append(rows(2))
+
+    def relay(request):
+        if request.path.endswith("/register"):
+            eggs.commit(bodies.set_properties({"acknowledged": "yes"}))
+        reply = client.request(request.method, request.target, data=request.body)
+        return reply.status_code, reply.content
+
+    with stand_in(relay) as proxy:
+        behind = growler.using(GROWLER_URI=proxy.url)
+        notes = outcomes(behind, old_database.url, "--update", status=1, key="note")
+    assert "has changed" in notes["farm/eggs"]
+    assert eggs.metadata()["properties"]["acknowledged"] == "yes"
 
 
 def test_update_does_not_take_a_table_that_was_made_anew(growler, client, old, old_database):

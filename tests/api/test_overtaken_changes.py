@@ -148,6 +148,18 @@ def test_a_registration_fails_if_a_whole_purge_overtakes_it(
     refused(table.client.get(table.path), 404)
 
 
+def test_a_registration_that_names_the_file_it_replaces_loses_no_commit(
+    backend, database_proxy, table
+):
+    file = table.load()["metadata-location"]
+    slow = table.on(backend.start("--job-workers", "0", database_proxy=database_proxy))
+    terms = {"overwrite": True, "replaces-metadata-location": file}
+    with held(database_proxy, BEFORE_THE_SWAP, lambda: register(slow, file, **terms)) as reply:
+        table.commit(bodies.set_properties({"acknowledged": "yes"}))
+    refused(reply.result(), 409, "CommitFailedException", "has changed")
+    assert table.metadata()["properties"]["acknowledged"] == "yes"
+
+
 def test_files_are_not_taken_from_a_table_whose_purge_has_just_begun(
     backend, database_proxy, s3_proxy, storage, table, owner
 ):
