@@ -1,16 +1,21 @@
 #include "growler/base/arena.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "growler/base/budget.h"
 
 enum {
     ALIGNMENT = 16,
     FIRST_CHUNK = 2048,
-    LARGEST_CHUNK = 64 * 1024
+    LARGEST_CHUNK = 64 * 1024,
+    OWN_MAPPING = 32 * 1024 * 1024 /* from this size up malloc maps a block by itself */
 };
 
 /* From this size up an object has a block to itself. Under ASan all do, so that overruns show. */
@@ -48,11 +53,23 @@ static _Noreturn void out_of_memory(void)
     abort();
 }
 
+/*
+ * Faulting small pages in costs more than filling them. The advice covers the whole mapping, since
+ * realloc has to copy one that is split.
+ */
+static void prefer_huge_pages(block *large)
+{
+    size_t offset = (uintptr_t)large % (size_t)getpagesize();
+    (void)madvise((char *)large - offset, offset + malloc_usable_size(large), MADV_HUGEPAGE);
+}
+
 static block *block_resize(block *old, size_t size)
 {
     block *result = size < SIZE_MAX / 2 ? realloc(old, sizeof(block) + size) : NULL;
     if (!result)
         out_of_memory();
+    if (size >= OWN_MAPPING)
+        prefer_huge_pages(result);
     return result;
 }
 
