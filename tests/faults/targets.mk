@@ -19,7 +19,7 @@ fault-programs:
 	@+$(REMAKE) --silent all $(FAULT_PROGRAMS) $(VENV)/ready
 
 test-faults: fault-programs
-	$(FAULT_TESTS) --session-timeout=3600 $(ARGS)
+	$(FAULT_TESTS) --session-timeout=7200 $(ARGS)
 
 test-faults-short: fault-programs
 	$(FAULT_TESTS) --session-timeout=900 --short $(ARGS)
