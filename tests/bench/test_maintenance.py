@@ -69,7 +69,7 @@ class Bench:
 @pytest.mark.sqlite
 @pytest.mark.parametrize("size", [10_000, 100_000])
 def test_maintenance(backend, storage, scaled, size):
-    files = scaled(size)
+    files = max(scaled(size), 5 * DAYS)  # Fewer to a partition are not worth compacting.
     table = ScatteredTable(backend, "kept", files, DAYS, {"commit.manifest-merge.enabled": "false"})
     paths = [table.path_of(number) for number in range(files)]
     for number, path in enumerate(paths):
