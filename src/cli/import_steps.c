@@ -122,8 +122,11 @@ static bool catch_up(import_reach *reach, const import_item *item, const json_t 
     if (text_equal(text_at(now, "metadata.table-uuid"), text_at(present, "metadata.table-uuid")))
         return true;
     import_item former = {THING_TABLE, item->path, .metadata_location = ours};
-    return import_register(reach, &former, item->metadata_location, memory, err) &&
-           refuse_namesake(item, present, err);
+    if (!import_register(reach, &former, item->metadata_location, memory, err))
+        return fail_within(err, err->kind,
+                           "Another table has replaced the one at %s, which could not be put back",
+                           ours);
+    return refuse_namesake(item, present, err);
 }
 
 /* What has happened to the namesake here, by the change feed. */

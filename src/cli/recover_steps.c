@@ -72,7 +72,7 @@ static bool register_newest(import_reach *reach, const import_item *item, arena 
     TRY(reach_check_table(reach, item->metadata_location, err) &&
         pass_through_former(reach, item, &at, err));
     return import_register(reach, item, at, memory, err) ||
-           (at != first &&
+           (at != first && err->kind != ERROR_CONFLICT &&
             fail_within(err, err->kind, "It is at an earlier version, which --update mends"));
 }
 
