@@ -151,7 +151,7 @@ bool catalog_register(catalog_call *call, object_kind kind, const char *namespac
     wanted.overwritten_id = row.id;
     claimant by = {call, namespace_path, .object_id = row.id};
     TRY(check_may_pick(&session, &by, &file, err) && check_readable(&session, &by, &file, err) &&
-        watch_dropped_holders(&session, &by, &file, &wanted.taken_up, err));
+        watch_before_reading(&session, &by, &file, &wanted.taken_up, err));
     location_list own;
     TRY(metadata_read(call, kind, &file, NULL, call->memory, &wanted.created, err) &&
         metadata_places(&wanted.created, call->memory, &own, err));

@@ -43,10 +43,26 @@ static bool note_holders(store_session *session, const id_list *dropped, arena *
     return true;
 }
 
-bool watch_dropped_holders(store_session *session, const claimant *by, const location *file,
-                           taken_files *taken, error *err)
+/* Only the first look at a file counts, since it may have been read since. */
+static void watch_owners(const claimant *by, const location *file, const claim_owners *owners,
+                         arena *memory, taken_files *taken)
 {
+    if (taken->watched.count && text_equal(taken->watched.items[0], file->key))
+        return;
+    ARRAY_PUSH(memory, taken->watched, file->key);
+    taken->known_owners.memory = memory;
+    map_put_id(&taken->known_owners, by->object_id, file->key);
+    ARRAY_EACH (owner, *owners)
+        map_put_id(&taken->known_owners, owner->object_id, file->key);
+}
+
+bool watch_before_reading(store_session *session, const claimant *by, const location *file,
+                          taken_files *taken, error *err)
+{
+    claim_owners owners;
     id_list dropped = {0};
+    TRY(store_find_claims(session, file->key, CLAIMS_OVER, &owners, err));
+    watch_owners(by, file, &owners, session->memory, taken);
     return check_free(session, by, file, CLAIMS_OVER, &dropped, err) &&
            note_holders(session, &dropped, session->memory, taken, err);
 }
@@ -68,11 +84,13 @@ static bool check_folder(store_session *kept, const claimant *by, const location
             if (!taken->lenders.count ||
                 taken->lenders.items[taken->lenders.count - 1] != owner->object_id)
                 ARRAY_PUSH(kept->memory, taken->lenders, owner->object_id);
+            watch_owners(by, file, &owners, kept->memory, taken);
             return true;
         }
     }
 
     id_list dropped = {0};
+    watch_owners(by, file, &owners, kept->memory, taken);
     TRY(check_free(&session, by, file, CLAIMS_OVER, &dropped, err) &&
         (dropped.count || check_may_have_loose(&session, by, file, err)));
     return note_holders(&session, &dropped, kept->memory, taken, err);
@@ -112,11 +130,29 @@ bool taken_files_check_not_doomed(store_session *session, const text_list *keys,
 
 bool taken_files_affect_others(const taken_files *taken)
 {
-    return taken->yielding.count || taken->lenders.count;
+    return taken->watched.count > 0;
+}
+
+/*
+ * A purged table keeps its claims, so one that came and went shows too. A live rival for a
+ * registration's own folder is left to the check of its claims, which says more.
+ */
+static bool check_no_new_owner(store_session *session, const taken_files *taken, error *err)
+{
+    claim_owners owners;
+    TRY(store_find_claims_over_any(session, &taken->watched, &owners, err));
+    ARRAY_EACH (owner, owners)
+        if ((owner->is_dropped || taken->lent.count) &&
+            !map_get_id(&taken->known_owners, owner->object_id))
+            return fail(err, ERROR_CONFLICT,
+                        "A file lies in a folder that another table has taken meanwhile. Send the "
+                        "request again");
+    return true;
 }
 
 bool taken_files_settle(store_session *session, const taken_files *taken, error *err)
 {
+    TRY(check_no_new_owner(session, taken, err));
     ARRAY_EACH (holder, taken->yielding) {
         object_record record;
         TRY(store_find_object_record(session, holder->id, &record, err));

@@ -14,6 +14,9 @@ typedef struct {
     text_list lent; /* those outside the table's claims, which their folder's owner must spare */
     map checked_folders;
 
+    text_list watched; /* one from each folder that is not the table's */
+    map known_owners;  /* the ids that had claims over those when they were looked at */
+
     ARRAY_OF(dropped_holder) yielding; /* their purges would delete some */
     id_list lenders;                   /* live tables in whose folders some lie */
 } taken_files;
@@ -23,8 +26,8 @@ MUST_CHECK bool take_up_file(store_session *session, const claimant *by, const l
                              const location *file, taken_files *taken, error *err);
 
 /* Before the file is read: the change will fail if a purge of its folder begins from now on. */
-MUST_CHECK bool watch_dropped_holders(store_session *session, const claimant *by,
-                                      const location *file, taken_files *taken, error *err);
+MUST_CHECK bool watch_before_reading(store_session *session, const claimant *by,
+                                     const location *file, taken_files *taken, error *err);
 
 /* A doomed file is ERROR_CONFLICT. */
 MUST_CHECK bool taken_files_check_not_doomed(store_session *session, const text_list *keys,

@@ -16,16 +16,22 @@
         ((search) == CLAIMS_OVER ? sql_text(key) : range_end((key), (memory)))
 
 /* The key, and that of each folder above it. */
-static sql_value folders_over(const char *key, arena *memory)
+static void add_folders_over(const char *key, arena *memory, text_list *folders)
 {
-    text_list folders = {0};
+    size_t first = folders->count;
     enum {
         SLASHES_BEFORE_PATH = 3
     };
     for (const char *slash = strchr(key, '/');
-         slash && folders.count < SLASHES_BEFORE_PATH + MOST_FOLDER_LEVELS;
+         slash && folders->count - first < SLASHES_BEFORE_PATH + MOST_FOLDER_LEVELS;
          slash = strchr(slash + 1, '/'))
-        ARRAY_PUSH(memory, folders, slice_text(memory, (slice){key, (size_t)(slash + 1 - key)}));
+        ARRAY_PUSH(memory, *folders, slice_text(memory, (slice){key, (size_t)(slash + 1 - key)}));
+}
+
+static sql_value folders_over(const char *key, arena *memory)
+{
+    text_list folders = {0};
+    add_folders_over(key, memory, &folders);
     return sql_texts(&folders, memory);
 }
 
@@ -71,20 +77,44 @@ static bool read_owners(store_session *session, sql_statement *found, claim_owne
     return true;
 }
 
+/* PostgreSQL expects a range to hold many claims, and for a plain join would read all objects. */
+static const sql_query overlapping_claims = {
+    .text =
+        OWNERS("location_key") " FROM claims c, LATERAL (SELECT * FROM objects"
+                               " WHERE id = c.object_id LIMIT 1) o" OVERLAP(POSTGRES_AMONG_TEXTS),
+    .sqlite = OWNERS("location_key") " FROM claims c JOIN objects o ON o.id = c.object_id" OVERLAP(
+        SQLITE_AMONG)};
+
 bool store_find_claims(store_session *session, const char *key, claim_search search,
                        claim_owners *out, error *err)
 {
-    /* PostgreSQL expects a range to hold many claims, and for a plain join would read all objects.
-     */
-    static const sql_query query = {
-        .text = OWNERS("location_key") " FROM claims c, LATERAL (SELECT * FROM objects"
-                                       " WHERE id = c.object_id LIMIT 1) o" OVERLAP(
-                                           POSTGRES_AMONG_TEXTS),
-        .sqlite =
-            OWNERS("location_key") " FROM claims c JOIN objects o ON o.id = c.object_id" OVERLAP(
-                SQLITE_AMONG)};
     return read_owners(
-        session, &SQL_STATEMENT(&query, OVERLAP_ARGUMENTS(key, search, session->memory)), out, err);
+        session,
+        &SQL_STATEMENT(&overlapping_claims, OVERLAP_ARGUMENTS(key, search, session->memory)), out,
+        err);
+}
+
+bool store_find_claims_over_any(store_session *session, const text_list *keys, claim_owners *out,
+                                error *err)
+{
+    enum {
+        FOLDERS_PER_QUERY = 2000
+    };
+    *out = (claim_owners){0};
+    for (size_t done = 0; done < keys->count;) {
+        SCOPED_ARENA(scratch);
+        text_list folders = {0};
+        claim_owners found;
+        while (done < keys->count && folders.count < FOLDERS_PER_QUERY)
+            add_folders_over(keys->items[done++], scratch, &folders);
+        TRY(read_owners(session,
+                        &SQL_STATEMENT(&overlapping_claims, sql_texts(&folders, scratch),
+                                       sql_text(""), sql_text("")),
+                        &found, err));
+        ARRAY_EACH (owner, found)
+            ARRAY_PUSH(session->memory, *out, *owner);
+    }
+    return true;
 }
 
 bool store_find_borrowers(store_session *session, const char *key, claim_owners *out, error *err)

@@ -148,6 +148,53 @@ def test_a_registration_fails_if_a_whole_purge_overtakes_it(
     refused(table.client.get(table.path), 404)
 
 
+@pytest.mark.parametrize("taking", ["register", "add"])
+@pytest.mark.parametrize("folder", ["dropped", "unregistered", "never claimed"])
+def test_files_are_not_taken_from_a_folder_whose_new_owner_purges_it_meanwhile(
+    backend, database_proxy, client, storage, table, owner, folder, taking
+):
+    if folder == "never claimed":
+        place = f"{storage.root}/landing"
+        metadata = write_metadata(storage, owner.metadata() | {"location": place})
+    else:
+        place, metadata = owner.metadata()["location"], owner.load()["metadata-location"]
+        if folder == "dropped":
+            drop(owner)
+        else:
+            ok(client.post(f"{owner.path}/unregister"))
+    file = storage.write(f"{place}/data/1.parquet", with_ids(1))
+    slow = backend.start("--job-workers", "0", database_proxy=database_proxy)
+    taker, heir = slow.client.table("ns", "taker"), client.table("ns", "heir")
+
+    def take():
+        if taking == "register":
+            return register(taker, metadata)
+        return try_snapshot(table.on(slow), add=[file])
+
+    with held(database_proxy, BEFORE_THE_SWAP, take) as reply:
+        ok(register(heir, metadata))
+        ok(try_snapshot(heir, add=[file]))
+        drop(heir, purgeRequested="true")
+        own_job(backend.start("--drop-retention", "0s").client, "purge", "heir")
+    assert not storage.exists(file) and not storage.exists(metadata)
+    refused(reply.result(), 409, "CommitFailedException", "meanwhile")
+    refused(client.get(taker.path), 404)
+    assert history(table) == []
+
+
+def test_a_file_is_added_again_after_its_folder_has_found_an_owner(
+    client, s3_proxy, storage, table
+):
+    place = f"{storage.root}/landing"
+    paths = [f"{place}/{n}/1.parquet" for n in range(500)]  # More than one query's worth.
+    files = [described("any") | {"file-path": path} for path in paths]
+    with held(s3_proxy, MANIFEST, lambda: try_snapshot(table, add=files)) as reply:
+        client.create_table("ns", "settler", location=f"{place}/499")
+    refused(reply.result(), 409, "CommitFailedException", "taken meanwhile")
+    ok(try_snapshot(table, add=files))
+    assert set(live_paths(table)) == set(paths)
+
+
 def test_a_registration_that_names_the_file_it_replaces_loses_no_commit(
     backend, database_proxy, table
 ):

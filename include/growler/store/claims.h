@@ -38,6 +38,10 @@ typedef enum {
 MUST_CHECK bool store_find_claims(store_session *session, const char *key, claim_search search,
                                   claim_owners *out, error *err);
 
+/* The claims over any of the keys. One may come more than once. */
+MUST_CHECK bool store_find_claims_over_any(store_session *session, const text_list *keys,
+                                           claim_owners *out, error *err);
+
 /* The live and dropped tables that have files below the key from outside their own folders. */
 MUST_CHECK bool store_find_borrowers(store_session *session, const char *key, claim_owners *out,
                                      error *err);
