@@ -1,5 +1,7 @@
 #include "growler/base/cache.h"
 
+#include <malloc.h>
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "growler/base/hash.h"
@@ -9,7 +11,8 @@
 enum {
     SMALLEST_ENTRY = 4096,
     FEWEST_BUCKETS = 256,
-    MOST_BUCKETS = 1 << 22
+    MOST_BUCKETS = 1 << 22,
+    LEAST_WORTH_TRIMMING = 4 << 20
 };
 
 typedef enum {
@@ -27,6 +30,7 @@ typedef struct entry {
     pthread_cond_t settled;
     const void *item; /* the error, once failed */
     size_t size;
+    pthread_t loader;
 } entry;
 
 LIST_HEAD(bucket, entry);
@@ -38,6 +42,7 @@ struct cache {
     TAILQ_HEAD(, entry) by_use;
     size_t size;
     size_t capacity;
+    atomic_size_t untrimmed; /* bytes evicted by others than their loaders, since the last trim */
     cache_counts counts;
 };
 
@@ -72,6 +77,8 @@ static void evict(cache *values, entry *victim)
     if (victim->state == ENTRY_READY) {
         TAILQ_REMOVE(&values->by_use, victim, by_use);
         values->size -= victim->size;
+        if (!pthread_equal(victim->loader, pthread_self()))
+            values->untrimmed += victim->size;
     }
     arena_release(victim->memory);
 }
@@ -80,12 +87,26 @@ static void publish(cache *values, entry *loaded, const void *item)
 {
     loaded->item = item;
     loaded->state = ENTRY_READY;
+    loaded->loader = pthread_self();
     loaded->size = arena_size(loaded->memory);
     values->size += loaded->size;
     TAILQ_INSERT_TAIL(&values->by_use, loaded, by_use);
     for (bool fits = loaded->size <= values->capacity; values->size > values->capacity;
          values->counts.evictions++)
         evict(values, fits ? TAILQ_FIRST(&values->by_use) : loaded);
+}
+
+/*
+ * An entry's memory returns to the heap of the thread that loaded it, where no other can use it.
+ * Untrimmed, each heap could grow to the whole capacity. Trimming is slow, so it is not done
+ * under the mutex.
+ */
+static void trim_if_due(cache *values)
+{
+    size_t bytes = values->untrimmed;
+    if (bytes >= LEAST_WORTH_TRIMMING && bytes >= values->capacity / 4 &&
+        atomic_compare_exchange_strong(&values->untrimmed, &bytes, 0))
+        malloc_trim(0);
 }
 
 static void touch(cache *values, entry *used)
@@ -138,6 +159,7 @@ bool cache_fetch(cache *values, slice key, cache_loader load, void *context, are
 {
     entry *found = join_or_start(values, key, holder);
     if (found->state == ENTRY_LOADING) {
+        trim_if_due(values);
         const void *loaded = NULL;
         bool succeeded = load(context, found->memory, &loaded, err);
 
@@ -174,6 +196,7 @@ const void *cache_find(cache *values, slice key, arena *holder)
 
 void cache_put(cache *values, slice key, arena *owner, const void *item)
 {
+    trim_if_due(values);
     SCOPED_LOCK(&values->mutex);
     if (find(values, key))
         return;

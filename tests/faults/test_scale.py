@@ -37,13 +37,18 @@ class Scene:
         self.backend = backend
         self.size = size
         self.costs = {}  # for each step: the ratio that passes, CPU seconds, and rows read
+        self.memory = 0  # the most that any step added to an idle server's
         self.start()
         self.idle_memory = peak_memory(self.server)
         self.send("POST", f"{SPEC}/namespaces", {"namespace": ["ns"]})
 
     def start(self, *flags):
         self.server = self.backend.start("--drop-retention", "0s", *flags)
+        self.connect()
+
+    def connect(self):
         self.connection = http.client.HTTPConnection("127.0.0.1", self.server.port, timeout=600)
+        return self.connection
 
     def restart(self, *flags):
         self.connection.close()
@@ -97,7 +102,7 @@ class Scene:
         rows, server, seconds = self.rows_read(), self.server, cpu_seconds(self.server)
         yield
         seconds = cpu_seconds(self.server) - (seconds if self.server is server else 0)
-        self.memory = peak_memory(self.server) - self.idle_memory
+        self.memory = max(self.memory, peak_memory(self.server) - self.idle_memory)
         self.costs[name] = ratio, seconds, self.rows_read() - rows
 
 
@@ -341,3 +346,26 @@ def test_cost_grows_no_faster_than_the_work(request, tmp_path, is_short, play, s
     size = sizes[-1 if is_short else 0]
     print(f"\n{play.__name__} on {store}, {size // 10} to {size}")
     compare(run(size // 10), run(size))
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    ("method", "count"), [("GET", 1500), pytest.param("POST", 600, marks=pytest.mark.long)]
+)
+def test_memory_does_not_grow_with_the_connections_that_fill_the_cache(backend, method, count):
+    """Each connection has a thread, and the allocator gives each thread a heap."""
+    cache_size, scene = 8 * MIB, Scene(backend, count)
+    create_tables(scene)
+    scene.restart("--cache-size", cache_size)
+    idle = peak_memory(scene.server)
+    with ExitStack() as held:
+        for turn in range(10):
+            held.callback(scene.connect().close)
+            body = bodies.commit(bodies.set_properties({"turn": str(turn)}))
+            for number in range(count):
+                path = table_path("ns", f"t{number}")
+                scene.send(method, path, body if method == "POST" else None)
+    grown = peak_memory(scene.server) - idle
+    print(f"\n{grown // MIB} MiB for a cache of {cache_size // MIB} MiB")
+    assert scene.server.client.metric("growler_cache_evictions_total") > 0
+    assert grown <= 4 * cache_size
