@@ -241,16 +241,16 @@ static bool look_at_tables(maintenance *self, error *err)
     for (int64_t after_id = 0;;) {
         SCOPED_ARENA(scratch);
         STORE_SESSION(paging, self->database, scratch);
-        upkeep_rows rows;
+        upkeep_page page;
         TRY(store_list_upkeep(&paging, after_id, round_ms - self->options.interval_ms,
-                              inherited.has_one_on, PAGE_SIZE, &rows, err));
-        ARRAY_EACH (row, rows) {
+                              inherited.has_one_on, PAGE_SIZE, &page, err));
+        ARRAY_EACH (row, page.rows) {
             if (!watch_purges(self, 0))
                 return true;
             TRY(look_at_table(self, row, &inherited, round_ms, err));
-            after_id = row->object_id;
         }
-        if (rows.count < PAGE_SIZE)
+        after_id = page.last_id;
+        if (!after_id)
             return true;
     }
 }

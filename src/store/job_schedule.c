@@ -24,23 +24,33 @@ bool store_read_task_history(store_session *session, int64_t object_id, const ch
     return true;
 }
 
+/*
+ * A page is a range of ids, stated for both tables. With a LIMIT, or a range for one of them,
+ * PostgreSQL may read the rest of `objects` or the start of `upkeep` again for every page.
+ */
 bool store_list_upkeep(store_session *session, int64_t after_id, int64_t looked_before_ms,
-                       bool with_unset, size_t limit, upkeep_rows *rows, error *err)
+                       bool with_unset, size_t count, upkeep_page *page, error *err)
 {
+    static const sql_query page_end = {
+        .text = "SELECT id FROM objects WHERE id > $1 ORDER BY id LIMIT 1 OFFSET $2"};
     static const sql_query query = {
         .text = "SELECT o.id, o.warehouse_id, n.path, o.created_at_ms, o.version, u.version,"
                 " u.own_switch FROM objects o JOIN namespaces n ON n.id = o.namespace_id"
                 " LEFT JOIN upkeep u ON u.object_id = o.id"
-                " WHERE o.id > $1 AND o.kind = 'table' AND (u.object_id IS NULL"
+                " AND u.object_id > $1 AND u.object_id <= $6"
+                " WHERE o.id > $1 AND o.id <= $6 AND o.kind = 'table' AND (u.object_id IS NULL"
                 " OR (u.version <> o.version AND u.looked_at_ms <= $2)"
                 " OR (u.next_look_at_ms <= $3 AND u.own_switch IN ($4, $5)))"
-                " ORDER BY o.id LIMIT $6"};
+                " ORDER BY o.id"};
+    sql_statement end =
+        SQL_STATEMENT(&page_end, sql_integer(after_id), sql_integer((int64_t)count - 1));
+    TRY(session_read(session, &end, err));
+    *page = (upkeep_page){.last_id = end.row_count ? cell_integer(&end, 0, 0) : 0};
     sql_statement found = SQL_STATEMENT(
         &query, sql_integer(after_id), sql_integer(looked_before_ms), sql_integer(clock_now_ms()),
         sql_integer(SWITCH_ON), sql_integer(with_unset ? SWITCH_UNSET : SWITCH_ON),
-        sql_integer((int64_t)limit));
+        sql_integer(page->last_id ? page->last_id : INT64_MAX));
     TRY(session_read(session, &found, err));
-    *rows = (upkeep_rows){0};
     for (size_t i = 0; i < found.row_count; i++) {
         upkeep_row row = {
             .object_id = cell_integer(&found, i, 0),
@@ -51,7 +61,7 @@ bool store_list_upkeep(store_session *session, int64_t after_id, int64_t looked_
             .own_switch = (upkeep_switch)cell_integer(&found, i, 6),
         };
         row.has_changed = !cell_text(&found, i, 5) || cell_integer(&found, i, 5) != row.version;
-        ARRAY_PUSH(session->memory, *rows, row);
+        ARRAY_PUSH(session->memory, page->rows, row);
     }
     return true;
 }

@@ -29,7 +29,7 @@ WHOLE_PASSES = [
     # Sweeps and the scheduler's round, which go by the clock and not by requests
     r"^DELETE FROM \w+ WHERE (expires|finished)_at_ms <",
     r"^DELETE FROM commits WHERE id IN",
-    r"(FROM|JOIN) upkeep",
+    r"FROM upkeep WHERE NOT EXISTS",
     r"strpos\(properties",
     # The work is as large as what is found
     r"^DELETE FROM grants WHERE namespace_id",

@@ -279,6 +279,24 @@ def tables(scene):
             scene.send("DELETE", namespace_path(["ns", f"n{number}"]))
 
 
+def scheduler(scene):
+    create_tables(scene)
+    database = scene.backend.database
+
+    def last(column, table):
+        return database.query(f"SELECT max({column}) AS id FROM {table}")[0]["id"]
+
+    with scene.step("look at every table"):
+        scene.restart("--maintenance-interval", "1s")
+        newest = last("id", "objects")
+        wait_until(lambda: last("object_id", "upkeep") == newest, "the first round", 600)
+    assert database.query("SELECT count(*) AS n FROM upkeep")[0]["n"] == scene.size
+    # A round must pass all the quiet tables to get to this one.
+    version = last("version", "upkeep")
+    scene.commit([bodies.set_properties({"a": "b"})], path=table_path("ns", f"t{scene.size - 1}"))
+    wait_until(lambda: last("version", "upkeep") > version, "a look at the changed table")
+
+
 def mass_purge(scene):
     """The jobs pile up on a replica that has no workers, and another then runs them."""
     create_tables(scene)
@@ -324,7 +342,9 @@ def compare(small, large):
         (properties, "sqlite", (100_000, 20_000)),
         (tables, "sqlite", (100_000, 2_000)),
         (mass_purge, "sqlite", (10_000, 2_000)),
+        (scheduler, "sqlite", (10_000, 1_500)),
         (tables, "postgres", (100_000, 5_000)),
+        pytest.param(scheduler, "postgres", (50_000,), marks=pytest.mark.long),
         pytest.param(mass_purge, "postgres", (10_000,), marks=pytest.mark.long),
     ],
 )

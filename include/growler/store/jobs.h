@@ -126,15 +126,19 @@ typedef struct {
     bool has_changed;
     upkeep_switch own_switch; /* as last seen */
 } upkeep_row;
-typedef ARRAY_OF(upkeep_row) upkeep_rows;
+typedef struct {
+    ARRAY_OF(upkeep_row) rows;
+    int64_t last_id; /* the next page comes after it; 0 if there is none */
+} upkeep_page;
 
 /*
- * By id, the live tables that have changed since a look before `looked_before_ms`, and those whose
- * next look is due and whose switch is on, or unset if `with_unset`.
+ * Of the `count` objects after `after_id`, the live tables that have changed since a look before
+ * `looked_before_ms`, and those whose next look is due and whose switch is on, or unset if
+ * `with_unset`.
  */
 MUST_CHECK bool store_list_upkeep(store_session *session, int64_t after_id,
-                                  int64_t looked_before_ms, bool with_unset, size_t limit,
-                                  upkeep_rows *rows, error *err);
+                                  int64_t looked_before_ms, bool with_unset, size_t count,
+                                  upkeep_page *page, error *err);
 MUST_CHECK bool store_note_upkeep(store_session *session, const upkeep_row *row,
                                   int64_t looked_at_ms, int64_t next_look_at_ms, error *err);
 
