@@ -67,8 +67,7 @@ bool watch_before_reading(store_session *session, const claimant *by, const loca
            note_holders(session, &dropped, session->memory, taken, err);
 }
 
-/* A table lends to those who may read it. `is_own` is set for a folder that the table had earlier.
- */
+/* A table lends to those who may read it. `is_own` is set for the taker's earlier folders. */
 static bool check_folder(store_session *kept, const claimant *by, const location *file,
                          taken_files *taken, bool *is_own, error *err)
 {

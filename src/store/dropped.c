@@ -62,7 +62,7 @@ bool store_list_dropped_by(store_session *session, const object_key *key, const 
                            int64_t since_ms, object_records *out, error *err)
 {
     static const sql_query query = {
-        .text = RECORDS "o.dropper = $1 AND o.name = $2 AND o.dropped_from = $3 "
+        .text = RECORDS "o.dropper = $1 AND o.name = $2 AND o.dropped_from = $3"
                         " AND o.warehouse_id = $4 AND o.dropped_at_ms >= $5 AND o.kind = 'table'"};
     return read_records(session,
                         &SQL_STATEMENT(&query, sql_text(identity), sql_text(key->name.name),
